@@ -1,0 +1,1 @@
+"""Scrubjay: workflows that remember between runs."""

@@ -1,0 +1,65 @@
+"""Hides secrets in whatever is recorded, shown or exported."""
+
+import base64
+import re
+from functools import lru_cache
+from typing import Any, TypeVar
+from urllib.parse import quote, quote_plus, unquote
+
+from webapp.database import vault
+from webapp.values import to_json
+
+MASK = "••••••"
+SHORTEST = 4  # masking anything shorter would garble ordinary text, and so give it away
+
+T = TypeVar("T")
+
+
+def mask(value: T) -> T:
+    """Text or a JSON value, with every secret in it replaced, as typed or encoded."""
+    pattern = _pattern(vault.read())
+    if pattern is None or not pattern.search(value if isinstance(value, str) else to_json(value)):
+        return value
+    return _replace(value, pattern)  # type: ignore[no-any-return]
+
+
+def _replace(value: Any, pattern: re.Pattern[str]) -> Any:
+    if isinstance(value, str):
+        return pattern.sub(MASK, value)
+    if isinstance(value, dict):
+        return {_replace(name, pattern): _replace(inner, pattern) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_replace(inner, pattern) for inner in value]
+    return MASK if type(value) is int and pattern.fullmatch(str(value)) else value
+
+
+@lru_cache(1)
+def _pattern(kept: vault.Vault) -> re.Pattern[str] | None:
+    spellings = {
+        spelling
+        for secrets in kept.secrets.values()
+        for secret in secrets.values()
+        for part in _sensitive_parts(secret)
+        if len(part) >= SHORTEST
+        for spelling in _spellings(part)
+    }
+    return re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))) if spellings else None
+
+
+def _sensitive_parts(secret: str) -> set[str]:
+    """An address's password can be quoted without the rest of it."""
+    password = re.match(r"[\w+.-]+://[^:/]*:([^/]+)@", secret)
+    return {secret, secret.strip()} | ({password[1], unquote(password[1])} if password else set())
+
+
+def _spellings(text: str) -> set[str]:
+    in_json = to_json(text)[1:-1]
+    found = {text, in_json, to_json(in_json)[1:-1], quote(text), quote(text, safe=""), quote_plus(text)}
+    data = text.encode()
+    found.add(base64.b64encode(data).decode())
+    # Inside a longer Base64 text, such as basic auth, it has one of three alignments.
+    for skip in range(3):
+        whole_groups = data[skip : skip + (len(data) - skip) // 3 * 3]
+        if len(whole_groups) >= 6:
+            found.add(base64.b64encode(whole_groups).decode())
+    return found

@@ -1,0 +1,1 @@
+"""The one store: entries, scopes, expiry, limits, claims and history."""

@@ -1,0 +1,176 @@
+"""The operations on one collection, and the limits that they respect."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from webapp import clock
+from webapp.database.preferences import RAISE_IT
+from webapp.errors import Refusal
+from webapp.memory.address import SCOPES, Address, as_key
+from webapp.memory.rows import Author, Entry, Rows
+from webapp.values import MIB, UNDEFINED, describe_size, from_json, is_number, quoted, to_stored
+
+if TYPE_CHECKING:
+    from webapp.memory.store import Memory
+
+
+@dataclass(slots=True)
+class Claim:
+    """A write that waits until its item has been delivered, and meanwhile keeps other runs off the key."""
+
+    collection: "Collection"
+    number: int
+    key: str
+    text: str | None  # None deletes the entry
+    ttl: float | None
+    author: Author
+    is_new: bool
+
+
+class Collection:
+    """Get one from `Memory.collection`, and use it only until the next outside action."""
+
+    def __init__(self, memory: "Memory", address: Address, rows: Rows) -> None:
+        self.address = address
+        self._memory = memory
+        self._rows = rows
+
+    def get(self, key: str) -> Entry | None:
+        entry = self._rows.get(as_key(key))
+        self._memory.observe("read", self.address, key, entry, entry)
+        return entry
+
+    def entries(self, after: str = "") -> Iterator[Entry]:
+        """The live entries past a key, in code-point order of key, fetched as they are asked for."""
+        return self._rows.scan(after)
+
+    def count(self) -> int:
+        return self._rows.count()
+
+    def set(self, key: str, value: Any, ttl: float | None = None) -> Entry:
+        return self.put(key, value, _expiry(ttl))
+
+    def put(self, key: str, value: Any, expires: float | None) -> Entry:
+        """As `set`, with an absolute expiry."""
+        return self._store(key, self._rows.get(as_key(key)), value, expires)
+
+    def edit(self, key: str, value: Any) -> Entry:
+        """Changes the value and keeps a live entry's expiry."""
+        before = self._rows.get(as_key(key))
+        return self._store(key, before, value, before.expires if before else None)
+
+    def increment(self, key: str, by: float, ttl: float | None = None) -> int | float:
+        """The new total. The TTL is for a new entry: a live one keeps its expiry."""
+        before = self._rows.get(as_key(key))
+        present = before.value if before else 0
+        if not is_number(present):
+            raise Refusal(f"The key {quoted(key)} holds {quoted(present)}, which is not a number to add to.")
+        total = _add(present, by)
+        self._store(key, before, total, before.expires if before else _expiry(ttl))
+        return total
+
+    def delete(self, key: str) -> bool:
+        before = self._rows.get(as_key(key))
+        self._write(key, before, None, self._memory.author)
+        return before is not None
+
+    def clear(self) -> int:
+        cleared = self._rows.count()
+        self._rows.clear(self._memory.author)
+        self._memory.observe("cleared", self.address, "", None, None)
+        return cleared
+
+    def unseen(self, keys: Sequence[str], ttl: float) -> "frozenset[str]":
+        """Those of these keys, which hold no NUL, with neither entry nor claim. The others live `ttl` from now."""
+        now = clock.now()
+        return frozenset(self._rows.sight(keys, now + ttl, now + with_slack(ttl))).difference(self._rows.claims(None))
+
+    def latest(self, key: str) -> Any:
+        """The newest claimed value, else the entry's, else UNDEFINED."""
+        if claimed := self._rows.claims(as_key(key)):
+            return UNDEFINED if (text := claimed[key]) is None else from_json(text)
+        entry = self.get(key)
+        return entry.value if entry else UNDEFINED
+
+    def claimed_keys(self) -> "frozenset[str]":
+        return frozenset(self._rows.claims(None))
+
+    def claim(self, key: str, value: Any, ttl: float | None = None) -> Claim:
+        """Refused now if the value would not fit, since after the delivery it would be too late."""
+        before, after = self._rows.get(as_key(key)), self._entry(key, value, None)
+        self._make_room(before, after)
+        self._memory.reserved[self.address[:3]] += before is None
+        return self._claim(key, after.text, ttl, is_new=before is None)
+
+    def claim_deletion(self, key: str) -> Claim:
+        return self._claim(key, None, None, is_new=False)
+
+    def _claim(self, key: str, text: str | None, ttl: float | None, *, is_new: bool) -> Claim:
+        author = self._memory.author
+        return Claim(self, self._rows.add_claim(key, text, author.run), key, text, ttl, author, is_new)
+
+    def settle(self, claim: Claim) -> None:
+        """Makes the claim memory, unless something newer was written meanwhile."""
+        if self.hand_back(claim):
+            key, text, author = claim.key, claim.text, claim.author
+            after = None if text is None else Entry(key, text, _expiry(claim.ttl), clock.now(), author.run)
+            self._write(key, self._rows.get(key), after, author, claim.number)
+
+    def hand_back(self, claim: Claim) -> bool:
+        self._memory.enter(self.address)
+        self._memory.reserved[self.address[:3]] -= claim.is_new
+        return self._rows.drop_claim(claim.key, claim.number)
+
+    def _store(self, key: str, before: Entry | None, value: Any, expires: float | None) -> Entry:
+        after = self._entry(key, value, expires)
+        self._make_room(before, after)
+        self._write(key, before, after, self._memory.author)
+        return after
+
+    def _write(self, key: str, before: Entry | None, after: Entry | None, by: Author, claim: int = sys.maxsize) -> None:
+        self._rows.void_claims(key, older_than=claim)
+        if before or after:
+            self._rows.write(key, before, after, by)
+            self._memory.observe("changed", self.address, key, before, after)
+
+    def _entry(self, key: str, value: Any, expires: float | None) -> Entry:
+        text, limit = to_stored(value), self._memory.limits.value_mib
+        if len(text) * 4 > limit * MIB and (size := len(text.encode())) > limit * MIB:
+            raise Refusal(f"The value for {quoted(key)} is {describe_size(size)}; the limit is {limit} MiB. {RAISE_IT}")
+        return Entry(key, text, expires, clock.now(), self._memory.author.run)
+
+    def _make_room(self, before: Entry | None, after: Entry) -> None:
+        growth = after.size - (before.size if before else 0)
+        if growth > 0 and self._limit_passed(before is None, growth):
+            self._rows.purge_expired()
+            if limit := self._limit_passed(before is None, growth):
+                scope = SCOPES.get(self.address.scope, self.address.scope)
+                raise Refusal(
+                    f"The scope “{scope}” is at its limit of {limit}, so {quoted(after.key)} was not stored. "
+                    f"Free some space under Settings → Preferences → Data store. {RAISE_IT}"
+                )
+
+    def _limit_passed(self, is_new: bool, growth: int) -> str:
+        limits = self._memory.limits
+        entries, size = self._rows.usage()
+        if is_new and entries + self._memory.reserved[self.address[:3]] >= limits.scope_entries:
+            return f"{limits.scope_entries:,} entries"
+        return describe_size(limits.scope_mib * MIB) if size + growth > limits.scope_mib * MIB else ""
+
+
+def with_slack(ttl: float) -> float:
+    """A little longer than `ttl`, so that a key seen on every run need not be rewritten on every run."""
+    return ttl + min(ttl / 100, 3_600)
+
+
+def _expiry(ttl: float | None) -> float | None:
+    return None if ttl is None else clock.now() + ttl
+
+
+def _add(present: int | float, by: int | float) -> int | float:
+    present, by = (int(number) if number == int(number) and abs(number) < 2**53 else number for number in (present, by))
+    if isinstance(present, int) != isinstance(by, int) and abs(present if isinstance(present, int) else by) > 2**53:
+        raise Refusal(f"Adding {by} to {present} would round a big integer.")
+    return present + by

@@ -1,0 +1,88 @@
+"""A collection in RAM: the `run` scope by itself, and a dry run's writes laid over real memory."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from operator import attrgetter
+
+from webapp import clock
+from webapp.memory.rows import Author, Entry, Rows
+
+
+@dataclass
+class Growth:
+    """What the collections of one owner have added in RAM."""
+
+    entries: int = 0
+    bytes: int = 0
+
+
+class RamRows:
+    def __init__(self, growth: Growth, beneath: Rows | None = None) -> None:
+        self._growth = growth
+        self._beneath = beneath
+        self._entries: dict[str, Entry | None] = {}  # None hides the entry beneath
+        self._claims: dict[str, dict[int, str | None]] = {}
+        self._numbers = count(1)
+
+    def get(self, key: str) -> Entry | None:
+        if key not in self._entries:
+            return self._beneath.get(key) if self._beneath else None
+        entry = self._entries[key]
+        return entry if entry and entry.is_live(clock.now()) else None
+
+    def scan(self, after: str) -> Iterator[Entry]:
+        own = (self.get(key) for key in sorted(key for key in self._entries if key > after))
+        real = self._beneath.scan(after) if self._beneath else ()
+        uncovered = (entry for entry in real if entry.key not in self._entries)
+        return heapq.merge(filter(None, own), uncovered, key=attrgetter("key"))
+
+    def count(self) -> int:
+        return sum(1 for _ in self.scan(""))
+
+    def sight(self, keys: Sequence[str], until: float, renewed: float) -> Iterable[str]:
+        return [key for key in keys if self.get(key) is None]  # nothing here outlives the run, so none is renewed
+
+    def usage(self) -> tuple[int, int]:
+        entries, size = self._beneath.usage() if self._beneath else (0, 0)
+        return entries + self._growth.entries, size + self._growth.bytes
+
+    def purge_expired(self) -> None:
+        now = clock.now()
+        for key, entry in self._entries.items():
+            if entry and not entry.is_live(now):
+                self._replace(key, entry, None)
+
+    def write(self, key: str, before: Entry | None, after: Entry | None, author: Author) -> None:
+        self._replace(key, self._entries.get(key, before), after)
+
+    def _replace(self, key: str, before: Entry | None, after: Entry | None) -> None:
+        self._entries[key] = after
+        self._growth.entries += (after is not None) - (before is not None)
+        self._growth.bytes += (after.size if after else 0) - (before.size if before else 0)
+
+    def clear(self, author: Author) -> None:
+        for entry in list(self.scan("")):
+            self._replace(entry.key, entry, None)
+        self._claims.clear()
+
+    def claims(self, key: str | None) -> dict[str, str | None]:
+        real = self._beneath.claims(key) if self._beneath else {}
+        keys = self._claims if key is None else [key]
+        return real | {key: own[max(own)] for key in keys if (own := self._claims.get(key))}
+
+    def add_claim(self, key: str, text: str | None, run: int | None) -> int:
+        number = next(self._numbers)
+        self._claims.setdefault(key, {})[number] = text
+        return number
+
+    def drop_claim(self, key: str, number: int) -> bool:
+        own = self._claims.get(key, {})
+        stood = number in own
+        own.pop(number, None)
+        return stood
+
+    def void_claims(self, key: str, older_than: int) -> None:
+        if own := self._claims.get(key):
+            self._claims[key] = {number: text for number, text in own.items() if number >= older_than}
