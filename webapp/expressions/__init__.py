@@ -1,0 +1,1 @@
+"""Templates, and the JavaScript sandbox behind them."""

@@ -1,0 +1,104 @@
+"""Carries a script's data into the sandbox and its results out: only what it reads, and each value once."""
+
+import operator
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from webapp.errors import Refusal
+from webapp.expressions.sandbox import DATE_HELPERS, Sandbox, explain
+from webapp.expressions.scanner import Path
+from webapp.expressions.scope import NAMESPACES, Column, Name, Same, Scope
+from webapp.values import UNDEFINED, from_json
+
+_ROWS_AT_ONCE = 10_000  # bounds the sandbox's memory, and how long Cancel waits
+_NO_PICK = -1  # reads as `undefined` in JavaScript
+
+Fields = dict[str, "Fields"] | None  # what is read of a value; None for all of it
+
+
+class Crossing:
+    def __init__(self, sandbox: Sandbox, bytecode: bytes, source: str, paths: frozenset[Path]) -> None:
+        self._sandbox = sandbox
+        self._source = source
+        self._reads = _merged(paths)
+        self._evaluator = sandbox.load(bytecode, dates=not DATE_HELPERS.isdisjoint(self._reads))
+        self._sent: dict[Name, list[Any]] = {}
+
+    def evaluate(self, scope: Scope) -> list[Any]:
+        namespaces = [name for name in NAMESPACES if name in self._reads]
+        columns = [(name, fields, scope.column(name)) for name, fields in self._names(scope)]
+        results: list[Any] = []
+        for start in range(0, scope.count, _ROWS_AT_ONCE):
+            scope.check()
+            rows = slice(start, min(start + _ROWS_AT_ONCE, scope.count))
+            packed = [self._pack(name, fields, column, rows) for name, fields, column in columns if column is not None]
+            results += self._call([rows.stop - start, namespaces, packed])
+        return results
+
+    def _names(self, scope: Scope) -> Iterable[tuple[Name, Fields]]:
+        for name, fields in self._reads.items():
+            if name not in NAMESPACES:
+                yield (name,), fields
+            else:
+                for member, inner in (fields or dict.fromkeys(scope.members(name))).items():
+                    yield (name, member), inner
+
+    def _pack(self, name: Name, fields: Fields, column: Column, rows: slice) -> list[Any]:
+        """The distinct values, which of them each row has (0: the first; None: its own), and those that are faults."""
+        picks: list[int] | int | None
+        if isinstance(column, Same):
+            pool, picks = ([] if column.value is UNDEFINED else [column.value]), 0
+        elif len(name) == 1:
+            pool, picks = column[rows], None
+        else:
+            pool = list({id(value): value for value in column[rows] if value is not UNDEFINED}.values())
+            places = {id(value): place for place, value in enumerate(pool)}
+            picks = [places.get(id(value), _NO_PICK) for value in column[rows]]
+        faults = None
+        if len(name) > 1:
+            faults = {place: str(value) for place, value in enumerate(pool) if isinstance(value, Refusal)}
+            pool = [None if isinstance(value, Refusal) else value for value in pool]
+        sent = self._sent.get(name)
+        if picks is not None and sent is not None and len(sent) == len(pool) and all(map(operator.is_, sent, pool)):
+            return [name, None, picks, faults]
+        self._sent[name] = pool
+        return [name, _project(pool, fields), picks, faults]
+
+    def _call(self, data: list[Any]) -> list[Any]:
+        try:
+            values, missing, errors = from_json(self._sandbox.call(self._evaluator, data))
+        except Refusal:
+            self._sent.clear()
+            raise
+        for row in missing:
+            values[row] = UNDEFINED
+        for row, message, stack in errors:
+            is_full = "out of memory" in message or (message, stack) == ("null", "")
+            values[row] = self._sandbox.out_of_memory() if is_full else Refusal(explain(message, stack, self._source))
+        return values  # type: ignore[no-any-return]
+
+
+@lru_cache(4096)
+def _merged(paths: frozenset[Path]) -> dict[str, Fields]:
+    return _fields(paths) or {}
+
+
+def _fields(paths: Iterable[Path]) -> Fields:
+    rests: dict[str, list[Path]] = {}
+    for path in paths:
+        if not path:
+            return None
+        rests.setdefault(str(path[0]), []).append(path[1:101])
+    return {field: _fields(rest) for field, rest in rests.items()}
+
+
+def _project(values: list[Any], fields: Fields) -> list[Any]:
+    if fields is None:
+        return values
+    projected: list[Any] = [{} if type(value) is dict else value for value in values]
+    for field, inner in fields.items():
+        for value, copy in zip(values, projected, strict=True):
+            if copy is not value and field in value:
+                copy[field] = value[field] if inner is None else _project([value[field]], inner)[0]
+    return projected

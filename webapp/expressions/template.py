@@ -1,0 +1,73 @@
+"""Text with `{{ }}` in it, and mappings and lists of such text."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from webapp.errors import Refusal
+from webapp.expressions.expression import Expression
+from webapp.expressions.scanner import split_template
+from webapp.expressions.scope import Computed, Scope
+from webapp.values import UNDEFINED, as_text
+
+# Writes values between the literal texts. It decides how data stays data: in a key, a URL or a path.
+Join = Callable[[Sequence[str], Sequence[Any]], Any]
+
+
+def join_text(literals: Sequence[str], values: Sequence[Any]) -> str:
+    return literals[0] + "".join(as_text(value) + literal for value, literal in zip(values, literals[1:], strict=True))
+
+
+class Fixed:
+    """A value with nothing to compute."""
+
+    paths: frozenset[Any] = frozenset()
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def evaluate(self, scope: Scope) -> list[Any]:
+        return [self.value] * scope.count
+
+
+class Combined:
+    """A value built from several others. A row fails with the first of its parts that fails."""
+
+    def __init__(self, parts: Sequence[Computed], build: Callable[[Sequence[Any]], Any]) -> None:
+        self.paths = frozenset().union(*(part.paths for part in parts))
+        self._parts = parts
+        self._build = build
+
+    def evaluate(self, scope: Scope) -> list[Any]:
+        results = []
+        for row in zip(*(part.evaluate(scope) for part in self._parts), strict=True):
+            try:
+                for value in row:
+                    if type(value) is Refusal:
+                        raise value.with_traceback(None)
+                results.append(self._build(row))
+            except Refusal as refusal:
+                results.append(refusal)
+        return results
+
+
+def parse_template(typed: Any, join: Join = join_text) -> Computed:
+    """Text that is exactly one `{{ }}` gives an Expression, whose value keeps its type."""
+    if isinstance(typed, str):
+        literals, sources = split_template(typed)
+        expressions = [Expression(source) for source in sources]
+        if literals == ["", ""] or literals == ["", "\n"]:  # a YAML block ends with a line break
+            return expressions[0]
+        return Combined(expressions, lambda values: join(literals, values)) if sources else Fixed(typed)
+    if not isinstance(typed, dict | list):
+        return Fixed(typed)
+    parts = [parse_template(inner, join) for inner in (typed.values() if isinstance(typed, dict) else typed)]
+    if all(isinstance(part, Fixed) for part in parts):
+        return Fixed(typed)
+    if isinstance(typed, list):
+        return Combined(parts, lambda values: [None if value is UNDEFINED else value for value in values])
+    names = list(typed)
+    return Combined(parts, lambda values: _without_undefined(dict(zip(names, values, strict=True)), values))
+
+
+def _without_undefined(fields: dict[str, Any], values: Sequence[Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not UNDEFINED} if UNDEFINED in values else fields
