@@ -1,0 +1,107 @@
+"""Reading the journal."""
+
+import msgspec
+
+from webapp.database import db
+from webapp.database.tables import RunRow
+from webapp.engine.record import StepRecord
+from webapp.engine.run import ACTIVE, Run
+from webapp.errors import Conflict, NotFound
+from webapp.memory import history
+from webapp.values import quoted
+
+STATUSES = ("success", "failure", "cancelled", "interrupted")
+UNFINISHED = ("waiting", "running")
+
+_RECENT_RUNS = 20  # how far back to look for a node's last step
+_decode_step = msgspec.json.Decoder(StepRecord).decode
+
+
+class RunSummary(msgspec.Struct):
+    id: int
+    workflow: str
+    instance: str
+    status: str
+    source: str
+    trigger: str
+    dry: bool
+    started: float
+    seconds: float | None
+    message: str
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status not in UNFINISHED
+
+
+_SELECT = f"SELECT {', '.join(RunSummary.__struct_fields__)} FROM run"
+
+
+def _in_progress(run: Run) -> RunSummary:
+    summary = RunSummary(*(getattr(run.journal, field) for field in RunSummary.__struct_fields__))
+    # It has ended only once that is on disk.
+    return msgspec.structs.replace(summary, status="running") if summary.has_ended else summary
+
+
+def get(id: int) -> RunSummary:
+    if run := ACTIVE.get(id):
+        return _in_progress(run)
+    if 0 <= id < 2**63 and (row := db.run(f"{_SELECT} WHERE id = ?", (id,)).fetchone()):
+        return RunSummary(*row)
+    raise NotFound(f"There is no run {quoted(id)}. Old runs are removed, as Settings → Limits says.")
+
+
+def newest(limit: int, *, before: int = 0, containing: str = "", **wanted: str) -> list[RunSummary]:
+    """`wanted` may narrow by workflow, instance and status. `containing` looks in what the steps recorded."""
+    wanted = {column: wanted[column] for column in ("workflow", "instance", "status") if wanted.get(column)}
+    conditions = ["id < ?", *(f"{column} = ?" for column in wanted)]
+    parameters: list[object] = [before or 2**63 - 1, *wanted.values()]
+    if wanted.get("status", "success") != "success":
+        conditions.append("status != 'success'")  # lets SQLite use the index of these few
+    if containing:
+        conditions.append("EXISTS (SELECT 1 FROM step WHERE step.run = run.id AND instr(lower(record), lower(?)))")
+        parameters.append(msgspec.json.encode(containing)[1:-1].decode())
+    active = [] if before or containing else [_in_progress(run) for run in list(ACTIVE.values())]
+    rows = db.run(f"{_SELECT} WHERE {' AND '.join(conditions)} ORDER BY id DESC LIMIT {limit}", parameters)
+    found = {run.id: run for run in active if all(getattr(run, column) == wanted[column] for column in wanted)}
+    found |= {row[0]: RunSummary(*row) for row in rows}
+    return [found[id] for id in sorted(found, reverse=True)[:limit]]
+
+
+def input_of(id: int) -> str | None:
+    """JSON; empty if the run was given none; None if it was not kept."""
+    text: str | None = RunRow.select(RunRow.input).where(RunRow.id == id).scalar()
+    return text
+
+
+def steps(id: int, limit: int, *, after: int = 0) -> dict[int, StepRecord]:
+    """By number. Of a run in progress, the steps that have ended."""
+    unwritten = list(run.journal.unwritten) if (run := ACTIVE.get(id)) else []
+    rows = db.run(
+        "SELECT number, record FROM step WHERE run = ? AND number > ? ORDER BY number LIMIT ?", (id, after, limit)
+    )
+    found = {number: _decode_step(record) for number, record in rows}
+    found |= {number: record for number, record in unwritten if number > after}
+    return {number: found[number] for number in sorted(found)[:limit]}
+
+
+def steps_in_progress(id: int) -> list[StepRecord]:
+    """Their counts may be read; their samples are not masked yet."""
+    return [step.record.live for step in list(run.open_steps)] if (run := ACTIVE.get(id)) else []
+
+
+def last_step(workflow: str, node: str) -> tuple[int, StepRecord] | None:
+    """The node's latest step that kept its samples, and that step's run."""
+    rows = db.run(
+        f"""SELECT run, record FROM step WHERE workflow = ?1 AND node = ?2
+        AND run IN (SELECT id FROM run WHERE workflow = ?1 ORDER BY id DESC LIMIT {_RECENT_RUNS})
+        AND record NOT LIKE '%"is_abridged":true}}' ORDER BY run DESC, number DESC LIMIT 1""",
+        (workflow, node),
+    ).fetchall()
+    return (rows[0][0], _decode_step(rows[0][1])) if rows else None
+
+
+def undo(id: int) -> history.Undone:
+    if not get(id).has_ended:
+        raise Conflict("This run has not ended. Cancel it, or wait, and then undo it.")
+    return history.undo(id)

@@ -1,0 +1,198 @@
+"""What the journal keeps of a step: exact counts, and samples of bounded size with secrets masked."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from webapp.database.masking import mask
+from webapp.engine.lineage import Item
+from webapp.memory.address import Address
+from webapp.memory.rows import Entry
+from webapp.memory.store import Access
+from webapp.values import Object, shorten, to_json
+
+SAMPLE_ITEMS = 50
+SAMPLE_BYTES = 24_000
+_VALUE_CHARACTERS = 500
+
+
+class Port(msgspec.Struct):
+    count: int = 0
+    sample: list[Object] = []
+
+
+class MemoryEvent(msgspec.Struct):
+    kind: str  # read, changed or cleared
+    address: Address
+    key: str
+    before: str | None  # JSON, perhaps cut short; None where there was no entry
+    after: str | None
+
+
+class Failure(msgspec.Struct):
+    item: Object
+    cause: str
+
+
+class Skip(msgspec.Struct):
+    """Why an item was stopped, and the entry that stopped it."""
+
+    item: Object
+    why: str
+    address: Address
+    key: str
+    since: float | None
+    run: int | None
+    until: float | None
+
+
+class StepRecord(msgspec.Struct, omit_defaults=True):
+    workflow: str
+    node: str
+    depth: int = 0  # of Sub Flows
+    seconds: float = 0
+    input: Port = msgspec.field(default_factory=Port)
+    ports: dict[str, Port] = {}
+    failure_count: int = 0
+    failures: list[Failure] = []
+    memory: list[MemoryEvent] = []
+    skips: list[Skip] = []
+    would: list[Object] = []
+    notes: list[str] = []
+    picture: bytes | None = None  # PNG or JPEG
+    is_abridged: bool = False
+
+    def left_undone(self) -> list[Object]:
+        """Of a dry run's step."""
+        changes = (event for event in self.memory if event.kind != "read" and event.address.scope != "run")
+        return [{"node": self.node, "action": action} for action in self.would] + [
+            {
+                "node": self.node,
+                "memory": {
+                    "scope": address.scope,
+                    "collection": address.collection,
+                    "change": kind,
+                    "key": key,
+                    "before": before,
+                    "after": after,
+                },
+            }
+            for kind, address, key, before, after in map(msgspec.structs.astuple, changes)
+        ]
+
+
+class Recorder:
+    """Gathers a step's record while it runs."""
+
+    def __init__(self, workflow: str, node: str, depth: int) -> None:
+        self.live = StepRecord(workflow, node, depth)  # its counts are what the page shows as progress
+        self.accesses: list[Access] = []
+        self.seconds = 0.0
+        self._given = 0
+
+    def took(self, items: Sequence[Item]) -> None:
+        _add(self.live.input, items)
+
+    def gave(self, port: str, items: Sequence[Item]) -> int:
+        """Gives the number of items given so far, by all ports."""
+        if port not in self.live.ports:
+            self.live.ports[port] = Port()
+        _add(self.live.ports[port], items)
+        self._given += len(items)
+        return self._given
+
+    def failed(self, item: Object, cause: str) -> None:
+        self.live.failure_count += 1
+        _append(self.live.failures, Failure(item, cause))
+
+    def rehearsed(self, would: Object) -> None:
+        _append(self.live.would, would)
+
+    def note(self, text: str) -> None:
+        """A sentence for the run view."""
+        if text not in self.live.notes:
+            _append(self.live.notes, text)
+
+    def attach(self, picture: bytes) -> None:
+        self.live.picture = picture
+
+    @property
+    def wants_skips(self) -> bool:
+        """False once the sample is full, so that a guard can spare itself looking entries up."""
+        return len(self.live.skips) < SAMPLE_ITEMS
+
+    def skipped(self, item: Object, why: str, address: Address, key: str, entry: Entry | None) -> None:
+        """Explains an item that was stopped. `entry` is None if a claim, not yet memory, stopped it."""
+        since, run, until = (entry.modified, entry.run, entry.expires) if entry else (None, None, None)
+        _append(self.live.skips, Skip(item, why, address, key, since, run, until))
+
+    def finish(self, *, abridged: bool) -> StepRecord:
+        """An abridged record has counts and failures, and no other samples."""
+        live = self.live
+        record = StepRecord(live.workflow, live.node, live.depth, self.seconds, failure_count=live.failure_count)
+        record.is_abridged = abridged and not live.failures
+        keep = (lambda values: []) if record.is_abridged else _bounded
+        record.input = Port(live.input.count, keep(live.input.sample))
+        record.ports = {name: Port(port.count, keep(port.sample)) for name, port in live.ports.items()}
+        if record.is_abridged:
+            return record
+        record.memory = [_event(access) for access in self.accesses]
+        if live.failures or live.skips or live.would or live.notes or live.picture:
+            record.failures = [Failure(_small(one.item), shorten(mask(one.cause), 4000)) for one in live.failures]
+            record.skips = [
+                msgspec.structs.replace(skip, item=_small(skip.item), why=mask(skip.why), key=mask(skip.key))
+                for skip in live.skips
+            ]
+            record.would, record.notes, record.picture = _bounded(live.would), mask(live.notes), live.picture
+        return record
+
+
+def _add(port: Port, items: Sequence[Item]) -> None:
+    if port.count < SAMPLE_ITEMS:
+        port.sample += [item.value for item in items[: SAMPLE_ITEMS - port.count]]
+    port.count += len(items)
+
+
+def _append(sample: list[Any], value: Any) -> None:
+    if len(sample) < SAMPLE_ITEMS:
+        sample.append(value)
+
+
+def _event(access: Access) -> MemoryEvent:
+    before, after = (shorten(mask(entry.text), _VALUE_CHARACTERS) if entry else None for entry in access[3:])
+    return MemoryEvent(access.kind, access.address, mask(access.key), before, after)
+
+
+def _bounded(values: list[Object]) -> list[Object]:
+    may_fit = len(values) < 2 or len(to_json(values[0])) < SAMPLE_BYTES // 10  # spares encoding many large items
+    if may_fit and len(to_json(values)) <= SAMPLE_BYTES:
+        return mask(values)
+    room, kept = [SAMPLE_BYTES], []
+    for value in values:
+        if room[0] > 0:
+            kept.append(_clip(value, room))
+    return kept
+
+
+def _small(item: Object) -> Object:
+    return _clip(item, [_VALUE_CHARACTERS * 2])  # type: ignore[no-any-return]
+
+
+def _clip(value: Any, room: list[int], depth: int = 0) -> Any:
+    """A copy that keeps the value's shape, and uses up about as much as `room` holds."""
+    room[0] -= 8
+    if not isinstance(value, dict | list):
+        value = mask(value)  # before cutting, which could leave half of a secret
+        if isinstance(value, str):
+            value = shorten(value, max(min(room[0], 2_000), 80))
+            room[0] -= len(value)
+        return value
+    if depth > 20:
+        return "…"
+    if isinstance(value, dict):
+        fields = islice(value.items(), 100 if room[0] > -SAMPLE_BYTES else 0)
+        return {shorten(mask(name), 200): _clip(inner, room, depth + 1) for name, inner in fields}
+    kept = [_clip(inner, room, depth + 1) for index, inner in enumerate(value[:10]) if room[0] > 0 or index == 0]
+    return kept + ([f"… {len(value) - len(kept):,} more"] if len(value) > len(kept) else [])
