@@ -1,0 +1,19 @@
+"""The command line. Thin: parse, call, print."""
+
+import io
+import sys
+import threading
+
+from webapp.cli import settings, store, workflows
+from webapp.cli.command import scrubjay
+
+__all__ = ["main", "settings", "store", "workflows"]  # importing them adds their commands
+
+_THREAD_STACK_BYTES = 8 * 1024 * 1024  # the sandbox needs more than macOS and musl give a thread
+
+
+def main() -> None:
+    threading.stack_size(_THREAD_STACK_BYTES)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    scrubjay(prog_name="scrubjay")

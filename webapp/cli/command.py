@@ -1,0 +1,95 @@
+"""The `scrubjay` command, and what all of its subcommands share."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+import click
+
+from webapp import service
+from webapp.database import close_data_folder
+from webapp.database.connection import STORAGE_ERRORS, storage_refusal
+from webapp.errors import NotFound, Refusal
+
+FAILED = 1
+WRONG_CALL = 2
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _data_dir_option() -> click.Option:
+    def keep(context: click.Context, option: click.Parameter, path: Path | None) -> None:
+        if path:
+            context.meta["data_dir"] = path
+
+    return click.Option(
+        ["--data-dir"],
+        type=click.Path(file_okay=False, path_type=Path),
+        expose_value=False,
+        callback=keep,
+        help=f"The data folder. Otherwise ${service.DATA_DIR_VARIABLE}, or the usual one for this system.",
+    )
+
+
+class Command(click.Command):
+    """Opens the data folder first, and turns a refusal into a message and an exit code."""
+
+    def __init__(self, *arguments: Any, opens_data: bool = True, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.params.append(_data_dir_option())
+        self._opens_data = opens_data
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            if self._opens_data:
+                service.prepare(context.meta.get("data_dir"))
+            context.call_on_close(close_data_folder)
+            return super().invoke(context)
+        except (Refusal, *STORAGE_ERRORS) as error:
+            refusal = error if isinstance(error, Refusal) else storage_refusal(error)
+        except OSError as error:
+            if not error.filename:
+                raise
+            refusal = Refusal(f"{error.filename}: {error.strerror}.")
+        failure = click.ClickException(str(refusal))
+        failure.exit_code = WRONG_CALL if isinstance(refusal, NotFound) else FAILED  # type: ignore[misc]
+        raise failure
+
+
+class Group(click.Group):
+    command_class = Command
+    group_class = type
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.params.append(_data_dir_option())
+
+
+@click.group(cls=Group, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="scrubjay")
+@click.pass_context
+def scrubjay(context: click.Context) -> None:
+    """Workflows that remember between runs. With no command, starts the app."""
+    if context.invoked_subcommand is None:
+        with serve.make_context("serve", [], context) as serving:
+            serve.invoke(serving)
+
+
+@scrubjay.command()
+@click.option("--port", type=click.IntRange(0, 65535), help="Otherwise the last one used. 0 picks a free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def serve(port: int | None, no_browser: bool) -> None:
+    """Start the app, or open the one that is running."""
+    from webapp.service import app
+    from webapp.web import create_app
+
+    def announce(address: str) -> None:
+        click.echo(f"Scrubjay is running at {address}")
+        if not no_browser:
+            import webbrowser
+
+            # A text browser would keep this thread until it is closed.
+            (opening := threading.Thread(target=webbrowser.open, args=(address,), daemon=True)).start()
+            opening.join(5)
+
+    app.serve(port, create_app, announce)

@@ -1,0 +1,94 @@
+"""Commands for instances and secrets."""
+
+import sys
+
+import click
+
+from webapp.cli.command import scrubjay
+from webapp.database import vault
+from webapp.engine import instances
+from webapp.values import FORMATS, read_as, to_json
+
+format_option = click.option(
+    "--format", type=click.Choice(list(FORMATS)), default="text", show_default=True, help="How to read VALUE."
+)
+_owner_option = click.option("--instance", default=vault.GENERAL, metavar="NAME", help="For this instance alone.")
+
+
+@scrubjay.group()
+def instance() -> None:
+    """The accounts, devices or sites that workflows run for."""
+
+
+@instance.command("list")
+def list_instances() -> None:
+    """Print each instance and its variables."""
+    for name in instances.names():
+        click.echo(f"{name}\t{to_json(instances.variables(name))}")
+
+
+@instance.command()
+@click.argument("name")
+def add(name: str) -> None:
+    """Add an instance."""
+    instances.create(name)
+
+
+@instance.command("delete")
+@click.argument("name")
+@click.confirmation_option(prompt="Delete it, with its memory, variables, secrets and browser profile?")
+def delete_instance(name: str) -> None:
+    """Delete an instance and all that it remembers."""
+    instances.delete(name)
+
+
+@instance.command("set")
+@click.argument("name")
+@click.argument("variable")
+@click.argument("value")
+@format_option
+def set_variable(name: str, variable: str, value: str, format: str) -> None:
+    """Set one of an instance's variables."""
+    instances.set_variable(name, variable, read_as(format, value))
+
+
+@instance.command()
+@click.argument("name")
+@click.argument("variable")
+def unset(name: str, variable: str) -> None:
+    """Remove one of an instance's variables."""
+    instances.delete_variable(name, variable)
+
+
+@scrubjay.group()
+def secret() -> None:
+    """Passwords and tokens, for expressions to use as secrets.NAME."""
+
+
+@secret.command("list")
+def list_secrets() -> None:
+    """Print their names, never their values."""
+    for owner, secrets in sorted(vault.read().secrets.items()):
+        for name in sorted(secrets):
+            click.echo(f"{name}\t{owner}".rstrip())
+
+
+@secret.command("set")
+@click.argument("name")
+@click.argument("value", required=False)
+@_owner_option
+def set_secret(name: str, value: str | None, instance: str) -> None:
+    """Set a secret. Leave VALUE out to type or pipe it in, which keeps it out of the shell's history."""
+    if instance:
+        instances.require(instance)
+    if value is None:
+        value = click.prompt("Value", hide_input=True) if sys.stdin.isatty() else sys.stdin.read().rstrip("\r\n")
+    vault.set_secret(name, value, instance)
+
+
+@secret.command("delete")
+@click.argument("name")
+@_owner_option
+def delete_secret(name: str, instance: str) -> None:
+    """Delete a secret."""
+    vault.delete_secret(name, instance)

@@ -1,0 +1,19 @@
+"""Runs that go on in the background."""
+
+import threading
+import time
+
+from webapp.engine.run import ACTIVE, Run
+
+
+def start(run: Run) -> None:
+    threading.Thread(target=run.execute, daemon=True).start()
+
+
+def cancel_all(patience: float) -> None:
+    """Waits a little for them to record that, and to hand back their claims."""
+    deadline = time.monotonic() + patience
+    while ACTIVE and time.monotonic() < deadline:
+        for run in list(ACTIVE.values()):
+            run.cancel()
+        time.sleep(0.01)
