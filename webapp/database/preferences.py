@@ -60,4 +60,4 @@ def update(changes: dict[str, Any]) -> None:
             except msgspec.ValidationError:
                 meta = describe(name)
                 raise Refusal(f"{meta.title}: give a whole number from {meta.ge:,} to {meta.le:,}.") from None
-            PreferenceRow.replace(name=name, value=to_json(value)).execute()
+            PreferenceRow.insert(name=name, value=to_json(value)).on_conflict_replace().execute()

@@ -122,6 +122,10 @@ class Node:
         """A few words for its card."""
         return ""
 
+    def remarks(self, timezone: str) -> Iterable[str]:
+        """Facts for its panel that follow from its settings, such as a schedule's next times."""
+        return ()
+
     def memory_use(self) -> MemoryUse | None:
         return None
 
@@ -194,6 +198,10 @@ class Trigger(Node):
     group = "triggers"
     can_fail = False
     runs_by_itself: ClassVar[bool] = True  # once its workflow is switched on
+
+    def next_run(self, workflow: str, timezone: str) -> float | None:
+        """When it will next start a run, if that can be known."""
+        return None
 
     def example(self) -> Any:
         """The input of a run that is started by hand without one."""
