@@ -34,6 +34,7 @@ class Flow:
         self.was_cut_short = False  # by a failure, as against going on without the items that failed
         self._waiting: dict[Place, list[Item]] = {}
         self._failures = 0
+        self._reached: set[Place] = set()
 
     def execute(self, trigger: Place, items: list[Item]) -> None:
         self._deliver([trigger], items)
@@ -52,6 +53,10 @@ class Flow:
         hand_back(self.stranded)
         for items in self._waiting.values():
             hand_back(items)
+        for place in () if self.has_failed else self.plan.idlers:
+            if place not in self._reached:
+                (step := Step(self, place)).resume()
+                step.node.idle(step)
 
     def route(self, place: Place, port: str, items: Sequence[Item]) -> None:
         if place.is_referenced:
@@ -90,6 +95,7 @@ class Flow:
     def _deliver(self, targets: list[Place], items: Sequence[Item]) -> None:
         if items:
             _retain(items, len(targets))
+            self._reached.update(targets)
             for target in targets:
                 self._waiting.setdefault(target, []).extend(items)
 

@@ -153,6 +153,9 @@ class Node:
         """Handles all of `step.items`. A Refusal fails those that are not yet done."""
         step.for_each(self.each)
 
+    def idle(self, step: "Step") -> None:
+        """Called at the end of a successful run that brought it no items."""
+
     # What the engine works out from the above.
 
     @classmethod

@@ -56,6 +56,7 @@ class Plan:
         self.places = _numbered(places, self.triggers)
         self.variables: dict[str, Any] = {name: None for node in nodes for name in node.variables_written() if name}
         self.variables |= document.variables
+        self.idlers = [place for place in self.places if type(place.node).idle is not Node.idle]
         self._study()
 
     def default_trigger(self) -> Place:
