@@ -1,0 +1,69 @@
+"""Sends a message to the desktop, or to any service that Apprise knows."""
+
+import logging
+import re
+from urllib.parse import unquote
+
+from webapp.database.masking import MASK, SHORTEST, mask
+from webapp.errors import Refusal, Transient
+from webapp.values import shorten
+
+DESKTOP = "desktop"
+TIMEOUT = 60
+EXAMPLE = "such as ntfys://my-topic or mailtos://name:password@example.com"
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*)://", re.IGNORECASE)
+
+
+def checked_destination(to: str) -> str:
+    """Only its form is checked, which needs no library. The message never quotes it, as it may hold a password."""
+    to = to.strip()
+    if to.lower() == DESKTOP:
+        return DESKTOP
+    if not _SCHEME.match(to):
+        raise Refusal(f"this is neither desktop nor the address of a service, {EXAMPLE}.")
+    return to
+
+
+def service_of(to: str) -> str:
+    """All of a destination that is safe to show: any other part of an address can be a token."""
+    scheme = _SCHEME.match(to.strip())
+    return f"{scheme[1].lower()}://…" if scheme else DESKTOP if to.strip().lower() == DESKTOP else "…"
+
+
+def deliver(to: str, title: str, message: str) -> None:
+    """Returns once the message was accepted. Raises Transient if another try may help, and otherwise Refusal."""
+    if to.strip().lower() == DESKTOP:
+        from webapp.nodes.outside import desktop
+
+        desktop.show(mask(title), mask(message))
+    else:
+        _through_apprise(to.strip(), mask(" ".join(title.split())), mask(message))
+
+
+def _through_apprise(to: str, title: str, message: str) -> None:
+    import apprise
+
+    logging.getLogger("apprise").propagate = False  # its lines quote addresses
+    sender = apprise.Apprise(asset=apprise.AppriseAsset(app_id="Scrubjay", app_desc="Scrubjay"))
+    if not sender.add(to):
+        raise Refusal(
+            f"The address {service_of(to)} names no known service, or lacks a part. "
+            f"It must be an Apprise URL, {EXAMPLE}."
+        )
+    # Declared as text, it is escaped for the services that read HTML or Markdown.
+    body, title = (message, title) if message.strip() else (title, "")
+    with sender.notify(body, title, body_format="text", timeout=TIMEOUT, log_level=logging.DEBUG) as result:
+        if not result:
+            said = [entry.message for entry in result.logs() if entry.level in ("WARNING", "ERROR")]
+            cause = shorten(_without_parts_of(to, " ".join(dict.fromkeys(said))), 400)
+            message = f"The message to {service_of(to)} was not delivered. {cause}".strip()
+            raise Transient(message, timed_out=bool(result.timeout_count))
+
+
+def _without_parts_of(to: str, text: str) -> str:
+    parts = {spelling for part in re.split(r"[/:@?&=,\s]+", to)[1:] for spelling in (part, unquote(part))}
+    for part in sorted(parts, key=len, reverse=True):
+        if len(part) >= SHORTEST:
+            text = text.replace(part, MASK)
+    return mask(text)

@@ -1,0 +1,47 @@
+"""What the nodes that speak HTTP have in common."""
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from webapp.engine.node import OutsideNode
+from webapp.engine.settings import Duration, Headers, Setting
+from webapp.errors import Refusal
+from webapp.nodes.outside.network.auth import Auth
+from webapp.nodes.outside.network.request import Request
+from webapp.values import MIB
+
+if TYPE_CHECKING:
+    from webapp.nodes.outside.network.client import Client
+
+T = TypeVar("T")
+
+
+class FetchingNode(OutsideNode):
+    auth = Auth(
+        "Sign in with",
+        "A token, or a name and password as name:password. Keep it in a secret, so that the file does not hold it.",
+        placeholder="{{ secrets.SHOP_TOKEN }}",
+        more=True,
+    )
+    headers = Headers("Headers", more=True)
+    timeout = Duration(
+        "Timeout", "How long one whole answer may take.", default=30, least=0.001, most=86_400, more=True
+    )
+
+    def client(self) -> "Client":
+        """One for the whole run, so that connections are used again."""
+        from webapp.nodes.outside.network.client import Client
+
+        return self.step.outside.shared("http", lambda: Client(self.step.run.limits.read_mib * MIB))
+
+    def at(self, index: int, setting: Setting[T]) -> T:
+        """The setting's value for any item of the step, as requests are made ahead of their items."""
+        value = self.step.column(setting)[index]
+        if isinstance(value, Refusal):
+            raise Refusal(str(value))
+        return value
+
+    def request_to(self, url: str, index: int, usual_headers: dict[str, str], **parts: Any) -> Request:
+        headers = usual_headers | {name.lower(): text for name, text in self.at(index, FetchingNode.headers).items()}
+        if auth := self.at(index, FetchingNode.auth):
+            headers["authorization"] = auth
+        return Request(url, headers=headers, timeout=self.at(index, FetchingNode.timeout), **parts)
