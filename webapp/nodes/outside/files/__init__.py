@@ -1,0 +1,1 @@
+"""What Read File and Write File import when first used."""
