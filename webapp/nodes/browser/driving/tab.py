@@ -1,0 +1,146 @@
+"""One opened page, and the windows that clicks on it open."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import NamedTuple, TypeVar
+from urllib.parse import urlsplit
+
+from playwright.async_api import Dialog, Error, Page
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from webapp.database import vault
+from webapp.errors import Refusal, Transient
+from webapp.nodes.browser.driving.faults import NotYet, is_page_changing, network_cause
+from webapp.nodes.browser.driving.traffic import Traffic
+from webapp.values import quoted
+
+T = TypeVar("T")
+
+REQUEST_SECONDS = 30  # the least that an action's requests are given
+_EXTRAS_SECONDS = 3  # for a page's pictures and first data, which may never all come
+_LINGER_SECONDS = 1  # a page may put off sending what was done on it
+
+
+class Destination(NamedTuple):
+    url: str
+    seconds: float = 30
+    any_status: bool = False
+
+
+class Tab:
+    def __init__(self, destination: Destination) -> None:
+        self.destination = destination
+        self.acted_at: float | None = None
+        self.is_loaded = False
+        self.notes: list[str] = []  # for the run view
+        self._pages: list[Page] = []
+        self._is_acting = False
+
+    @property
+    def page(self) -> Page:
+        """The newest window that is still open."""
+        return next((page for page in reversed(self._pages) if not page.is_closed()), self._pages[0])
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._pages) and not self.page.is_closed()
+
+    async def load(self, page: Page) -> None:
+        url, seconds, any_status = self.destination
+        self._pages = []
+        self._adopt(page)
+        self._traffic = Traffic(page.context, self._pages)
+        try:
+            response = await page.goto(browsable(url), wait_until="domcontentloaded", timeout=seconds * 1000)
+        except PlaywrightTimeout:
+            raise Transient(f"{quoted(url)} did not load within {seconds:g} s.", timed_out=True) from None
+        except Error as error:
+            raise Transient(f"{quoted(url)} could not be opened: {network_cause(error)}.") from None
+        if response and response.status >= 400 and not any_status:
+            advice = " Sign in under Settings → Instances." if response.status in (401, 403) else ""
+            kind = Transient if response.status >= 500 or response.status == 429 else Refusal
+            raise kind(f"{quoted(url)} answered with status {response.status}.{advice}")
+        await self._traffic.settle(_EXTRAS_SECONDS, pause_ms=0)
+        self.is_loaded = True
+
+    async def until(self, seconds: float, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Tries again while the page is not ready. When the time is up, the last reason is the failure."""
+        began, reason = time.monotonic(), "The page kept changing."
+        while True:
+            try:
+                return await attempt()
+            except NotYet as not_yet:
+                reason = str(not_yet)
+            except Error as error:
+                if not is_page_changing(error):
+                    raise
+            if (waited := time.monotonic() - began) >= seconds:
+                raise Refusal(f"{reason} (Waited {seconds:g} s.)")
+            await asyncio.sleep(min(0.025 + waited / 10, 0.5))
+
+    @contextlib.asynccontextmanager
+    async def acting(self, seconds: float) -> AsyncIterator[None]:
+        """Around a click or typing. It ends once the requests that were started have ended."""
+        self._traffic.forget_earlier()
+        self._is_acting, self.acted_at = True, time.monotonic()
+        try:
+            yield
+            if not await self._traffic.settle(seconds := max(seconds, REQUEST_SECONDS), pause_ms=30):
+                self.notes.append(f"A request that the page started had no answer after {seconds:g} s.")
+            self.notes += self._traffic.rejected
+        finally:
+            self._is_acting, self.acted_at = False, time.monotonic()
+
+    async def picture(self) -> bytes | None:
+        """For a failed step's record."""
+        if self.is_open and self.page.url != "about:blank":
+            with contextlib.suppress(Error, TimeoutError):
+                return await asyncio.wait_for(self.page.screenshot(type="jpeg", quality=60), 5)
+        return None
+
+    async def linger(self) -> None:
+        if self.acted_at and self.is_open:
+            await asyncio.sleep(self.acted_at + _LINGER_SECONDS - time.monotonic())
+            if any(request.method != "GET" for request in self._traffic.pending):
+                await self._traffic.settle(REQUEST_SECONDS, pause_ms=0)
+
+    async def close(self) -> None:
+        pages, self._pages, self.is_loaded = self._pages, [], False
+        if pages:
+            self._traffic.stop()
+        for page in pages:
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(page.close(), 5)
+
+    def _adopt(self, page: Page) -> None:
+        self._pages.append(page)
+        page.on("popup", self._on_popup)
+        page.on("dialog", self._on_dialog)
+        page.on("crash", self._on_crash)
+
+    async def _on_popup(self, page: Page) -> None:
+        if self._is_acting:
+            self._adopt(page)
+        else:
+            with contextlib.suppress(Error):
+                await page.close()
+
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        """Whoever clicks a button means its “Are you sure?” too. A question that nobody caused is declined."""
+        self.notes.append(f"The page asked {quoted(dialog.message)}, and got {'OK' if self._is_acting else 'Cancel'}.")
+        with contextlib.suppress(Error):
+            await (dialog.accept() if self._is_acting else dialog.dismiss())
+
+    def _on_crash(self, page: Page) -> None:
+        self.is_loaded = False
+
+
+def browsable(url: str) -> str:
+    """Files and the app's own token stay out of the reach of pages."""
+    if urlsplit(url).scheme not in ("http", "https"):
+        raise Refusal(f"{quoted(url)} is not a web address. It must begin with https:// or http://.")
+    if vault.read().token in url:
+        raise Refusal("The address holds Scrubjay's own token, which no page may see. Leave it out.")
+    return url
