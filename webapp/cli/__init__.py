@@ -4,10 +4,10 @@ import io
 import sys
 import threading
 
-from webapp.cli import settings, store, workflows
+from webapp.cli import backup, settings, store, workflows
 from webapp.cli.command import scrubjay
 
-__all__ = ["main", "settings", "store", "workflows"]  # importing them adds their commands
+__all__ = ["backup", "main", "settings", "store", "workflows"]  # importing them adds their commands
 
 _THREAD_STACK_BYTES = 8 * 1024 * 1024  # the sandbox needs more than macOS and musl give a thread
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from webapp import service
-from webapp.database import close_data_folder
+from webapp.database import close_data_folder, folder
 from webapp.database.connection import STORAGE_ERRORS, storage_refusal
 from webapp.errors import NotFound, Refusal
 
@@ -15,6 +15,9 @@ FAILED = 1
 WRONG_CALL = 2
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 
 
 def _data_dir_option() -> click.Option:
@@ -43,6 +46,8 @@ class Command(click.Command):
         try:
             if self._opens_data:
                 service.prepare(context.meta.get("data_dir"))
+            else:
+                folder.use(service.data_folder(context.meta.get("data_dir")))
             context.call_on_close(close_data_folder)
             return super().invoke(context)
         except (Refusal, *STORAGE_ERRORS) as error:

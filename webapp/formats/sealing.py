@@ -1,0 +1,80 @@
+"""Keeps secrets out of exports and backups without losing data: each leaves as a placeholder, and is put back later."""
+
+import hmac
+import re
+from collections.abc import Callable
+from urllib.parse import quote
+
+from webapp.database import vault
+from webapp.database.masking import MASK, pattern_of, spellings_of
+from webapp.values import from_json, to_json
+
+_PLACEHOLDER = re.compile(rf"{MASK}\((?P<label>[\w.%~@-]+:\d+):[0-9a-f]{{16}}\)")
+_AS_NUMBER = f"{MASK}number"  # before a placeholder, where the secret was a JSON number and not text
+_JSON_SCALAR = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[-+.\deE]+')
+_WHOLE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)")
+
+
+class Seal:
+    """A placeholder names the secret and its encoding, and is signed with this data folder's key."""
+
+    def __init__(self, *, trust_names: bool = False) -> None:
+        """Only a placeholder made here is opened, so that a file cannot ask for a secret, unless `trust_names`."""
+        kept = vault.read() if vault.exists() else vault.Vault()
+        self._pattern = pattern_of(kept)
+        self._placeholders: dict[str, str] = {}
+        self._spellings: dict[str, str] = {}  # by placeholder, and by label if that is trusted
+        self.unopened: set[str] = set()  # names of the secrets that could not be put back
+        for instance, secrets in kept.secrets.items():
+            for name, secret in secrets.items():
+                encodings = spellings_of(vault.Vault(secrets={instance: {name: secret}})) - {secret}
+                for number, spelling in enumerate([secret, *sorted(encodings)]):
+                    label = f"{name}@{quote(instance, safe='')}".removesuffix("@") + f":{number}"
+                    signature = hmac.new(kept.webhook_key.encode(), f"seal {spelling}".encode(), "sha256").hexdigest()
+                    placeholder = self._placeholders[spelling] = f"{MASK}({label}:{signature[:16]})"
+                    self._spellings[label if trust_names else placeholder] = spelling
+
+    @property
+    def has_secrets(self) -> bool:
+        return self._pattern is not None
+
+    def close(self, text: str) -> str:
+        return self._pattern.sub(lambda match: self._placeholders[match[0]], text) if self._pattern else text
+
+    def open(self, text: str) -> str:
+        return _PLACEHOLDER.sub(self._spelling, text) if MASK in text else text
+
+    def close_json(self, text: str) -> str:
+        """Gives valid JSON, whatever a secret looks like."""
+        return _each_scalar(text, self._close_scalar) if self._pattern and self._pattern.search(text) else text
+
+    def open_json(self, text: str) -> str:
+        return _each_scalar(text, self._open_scalar) if MASK in text else text
+
+    def _close_scalar(self, scalar: str) -> str:
+        if scalar.startswith('"'):
+            return to_json(self.close(from_json(scalar)))
+        if self._pattern and self._pattern.fullmatch(scalar) and _WHOLE_NUMBER.fullmatch(scalar):
+            return to_json(_AS_NUMBER + self._placeholders[scalar])
+        return scalar
+
+    def _open_scalar(self, scalar: str) -> str:
+        if MASK not in scalar:
+            return scalar
+        opened = self.open(from_json(scalar))
+        number = opened.removeprefix(_AS_NUMBER)
+        return number if number != opened and _WHOLE_NUMBER.fullmatch(number) else to_json(opened)
+
+    def _spelling(self, match: re.Match[str]) -> str:
+        spelling = self._spellings.get(match[0]) or self._spellings.get(match["label"])
+        if spelling is None:
+            self.unopened.add(re.split("[@:]", match["label"])[0])
+        return spelling or match[0]
+
+
+def is_sealed(text: str) -> bool:
+    return MASK in text and _PLACEHOLDER.search(text) is not None
+
+
+def _each_scalar(text: str, change: Callable[[str], str]) -> str:
+    return _JSON_SCALAR.sub(lambda match: change(match[0]), text)
