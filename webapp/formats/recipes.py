@@ -106,7 +106,8 @@ def _part(slug: str, number: int) -> Any:
     from webapp.formats import yaml_tree
 
     text = (_GALLERY / f"{slug}.yaml").read_text(encoding="utf-8").split("\n---\n")[number]
-    return yaml_tree.Reader().value(yaml_tree.compose(text))
+    tree = yaml_tree.compose(text)
+    return tree and yaml_tree.Reader().value(tree)
 
 
 def _filled_setting(setting: Setting[Any], typed: Any, values: Mapping[str, Any]) -> Any:

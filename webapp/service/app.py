@@ -12,6 +12,7 @@ from webapp.engine import retention
 from webapp.errors import Refusal
 from webapp.service import runs, server
 from webapp.service.housekeeping import keep_house
+from webapp.service.listeners import Listeners
 
 DEFAULT_PORT = 8347
 
@@ -32,16 +33,19 @@ def serve(port: int | None, make_app: Callable[[int], Any], announce: Callable[[
     usual_port = processes.last_app().port or DEFAULT_PORT
     http = server.listen(usual_port if port is None else port, make_app)
     processes.become_app(int(http.bind_addr[1]))
+    listeners = Listeners()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         threading.Thread(target=http.serve, daemon=True).start()
         threading.Thread(target=keep_house, args=(stopping,), daemon=True).start()
+        threading.Thread(target=listeners.listen, args=(stopping,), daemon=True).start()
         announce(_address())
         with contextlib.suppress(KeyboardInterrupt):
             while not stopping.wait(1):  # Windows delivers Ctrl-C only between waits
                 pass
     finally:
         stopping.set()
+        listeners.close()
         runs.cancel_all(patience=3)
         http.stop()
         only_app.release()

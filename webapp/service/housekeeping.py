@@ -6,6 +6,7 @@ import threading
 from webapp.database.connection import STORAGE_ERRORS
 from webapp.engine import retention
 from webapp.errors import Refusal
+from webapp.service import announcements
 
 INTERVAL_SECONDS = 30
 
@@ -15,6 +16,7 @@ def keep_house(stopping: threading.Event) -> None:
     while not stopping.wait(delay):
         delay = INTERVAL_SECONDS
         try:
+            announcements.send_soon()
             retention.recover()
             retention.prune()
         except (Refusal, *STORAGE_ERRORS) as error:

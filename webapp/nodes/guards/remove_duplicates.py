@@ -1,0 +1,133 @@
+from collections.abc import Sequence
+from functools import cached_property
+
+from webapp.durations import UNITS
+from webapp.engine.lineage import Item
+from webapp.engine.node import MemoryUse
+from webapp.engine.record import SAMPLE_ITEMS
+from webapp.engine.settings import Choice, Number
+from webapp.engine.step import Step
+from webapp.errors import Refusal
+from webapp.memory.collection import with_slack
+from webapp.nodes.guards import first_runs
+from webapp.nodes.guards.base import Guard
+from webapp.nodes.guards.keys import AnyKey
+from webapp.values import as_text
+
+_ACROSS_RUNS = {"across": ["runs"]}
+
+
+class RemoveDuplicates(Guard):
+    type = "remove-duplicates"
+    title = "Remove Duplicates"
+    rank = 1
+    icon = "copy-x"
+    question = "Is it new?"
+    hint = "Let each item through once. It is remembered only when it has been delivered."
+    gives = "Its input, at `new` or `seen`."
+    ports = ("new", "seen")
+
+    key = AnyKey(
+        "Key",
+        "What makes two items the same: a field, or several as in [input.shop, input.id].",
+        required=True,
+        placeholder="input.id",
+    )
+    across = Choice("Compare with", {"runs": "Earlier runs too", "input": "Only the items that arrive together"})
+    first_run = Choice(
+        "On the first run",
+        {"pass": "Let everything through", "skip": "Only remember what is there"},
+        when=_ACROSS_RUNS,
+    )
+    first_run_group = AnyKey(
+        "A first run for each",
+        "With the feed here, one that you add later does not send all its old entries.",
+        key="group",
+        when=_ACROSS_RUNS | {"first_run": ["skip"]},
+        placeholder="input.feed",
+    )
+    keep_days = Number(
+        "Days to remember",
+        "Counted from when the key was last seen.",
+        default=365,
+        least=0.000001,
+        most=365_000,
+        when=_ACROSS_RUNS,
+        more=True,
+    )
+
+    def summary(self) -> str:
+        return f"By {as_text(self.typed('key'))}" if self.has("key") else ""
+
+    def memory_use(self) -> MemoryUse | None:
+        return super().memory_use() if self.across == "runs" else None
+
+    def run(self, step: Step) -> None:
+        if self.across == "input":
+            self._sift_input(step)
+        elif RemoveDuplicates.collection in self.computed or RemoveDuplicates.keep_days in self.computed:
+            step.for_each(lambda step: self._sift(step, [step.item], [self.key], [self.first_run_group or ""]))
+        else:
+            self._sift(step, *self._keyed(step))
+
+    def idle(self, step: Step) -> None:
+        if self.first_run == "skip" and self.fixed("collection"):
+            first_runs.note_empty(self.open(step))
+
+    @cached_property
+    def _met(self) -> set[str]:
+        """By this step, which an atomic stretch feeds one item at a time."""
+        return set()
+
+    def _sift_input(self, step: Step) -> None:
+        new: list[Item] = []
+        seen: list[Item] = []
+        for item, key in zip(*step.evaluated(RemoveDuplicates.key), strict=True):
+            (seen if key in self._met else new).append(item)
+            self._met.add(key)
+        if seen:
+            step.record.note("The items at “seen” have the same key as one that arrived before them.")
+        step.send(new, "new")
+        step.send(seen, "seen")
+
+    def _sift(self, step: Step, items: Sequence[Item], keys: Sequence[str], groups: Sequence[str]) -> None:
+        collection, ttl = self.open(step), self.keep_days * UNITS["day"]
+        starting = first_runs.among(collection, groups, step.run.id) if self.first_run == "skip" else set()
+        unseen, lifetime = set(collection.unseen(keys, ttl)), with_slack(ttl)
+        new: list[Item] = []
+        seen: list[Item] = []
+        for item, key, group in zip(items, keys, groups, strict=True):
+            if key in unseen:
+                try:
+                    if group in starting:
+                        collection.set(key, True, lifetime)
+                    else:
+                        new.append(step.claiming(item, collection.claim(key, True, lifetime)))
+                except Refusal as refusal:
+                    step.fail(item, refusal)
+                    continue
+                unseen.remove(key)
+                if group not in starting:
+                    continue
+            if len(seen) < SAMPLE_ITEMS:
+                why = "It was there on the first run." if group in starting else "An item with this key came before."
+                self.explain(step, item, why, collection, key)
+            seen.append(item)
+        step.send(new, "new")
+        step.send(seen, "seen")
+
+    def _keyed(self, step: Step) -> tuple[Sequence[Item], Sequence[str], Sequence[str]]:
+        """The items that have a key and a group, with those. The other items fail."""
+        if not self.has("group"):
+            keyed = step.evaluated(RemoveDuplicates.key)
+            return *keyed, [""] * len(keyed[0])
+        items, keys, groups = [], [], []
+        columns = step.column(RemoveDuplicates.key), step.column(RemoveDuplicates.first_run_group)
+        for item, key, group in zip(step.items, *columns, strict=True):
+            if isinstance(key, Refusal) or isinstance(group, Refusal):
+                step.fail(item, key if isinstance(key, Refusal) else group)
+            else:
+                items.append(item)
+                keys.append(key)
+                groups.append(group)
+        return items, keys, groups
