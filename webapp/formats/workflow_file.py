@@ -16,6 +16,7 @@ from webapp.values import from_json, quoted, to_pretty_json, to_stored
 
 
 def read_workflow(content: bytes) -> Document:
+    """A workflow file or a ServFlow configuration, in YAML or JSON."""
     if len(content) > workflows.MAX_BYTES:
         raise Refusal("The file is larger than the limit of 5 MiB for a workflow.")
     try:
@@ -31,8 +32,18 @@ def read_workflow(content: bytes) -> Document:
         from webapp.formats import yaml_tree
 
         tree = yaml_tree.compose(text)
+        if tree and _is_servflow(yaml_tree.keys(tree)):
+            from webapp.formats.servflow.conversion import convert
+
+            return as_document(convert(tree))
         data = tree and yaml_tree.Reader().value(tree)
     return as_document(data)
+
+
+def _is_servflow(keys: set[str]) -> bool:
+    return keys.isdisjoint(("format", "nodes")) and not keys.isdisjoint(
+        ("http", "actions", "conditionals", "responses")
+    )
 
 
 def as_document(data: Any) -> Document:

@@ -32,6 +32,13 @@ def compose(text: str) -> Node | None:
     return tree
 
 
+def keys(node: Node) -> set[str]:
+    """Of a mapping, which may still repeat some."""
+    return (
+        {key.value for key, _ in node.value if isinstance(key, ScalarNode)} if isinstance(node, MappingNode) else set()
+    )
+
+
 def refusal_at(node: Node, cause: str) -> Refusal:
     return Refusal(f"Line {node.start_mark.line + 1}: {cause}")
 
