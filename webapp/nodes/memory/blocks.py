@@ -10,6 +10,7 @@ from webapp.engine.survey import Survey
 from webapp.expressions.expression import Expression
 from webapp.memory.address import as_key
 from webapp.memory.rows import Entry
+from webapp.nodes.memory import checks
 from webapp.nodes.memory.base import MemoryNode
 from webapp.values import as_text, is_blank
 
@@ -39,6 +40,8 @@ class MemoryBlock(MemoryNode):
         return " › ".join(as_text(self.typed(key)) for key in ("collection", "key") if key in self.settings)
 
     def warnings(self, survey: Survey) -> Iterable[Problem]:
+        if (use := self.memory_use()) and use.reads:
+            yield from checks.out_of_scope(self, survey)
         for setting, computed in self.computed.items():
             path = computed.path if isinstance(setting, Formula) and isinstance(computed, Expression) else None
             if path and len(path) == 1 and path[0] not in _BOUND and path[0] not in survey.plan.variables:

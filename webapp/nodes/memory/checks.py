@@ -1,6 +1,6 @@
 """Warnings for a node that reads memory which nothing writes where it looks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from webapp.engine.node import MemoryUse, Node, Problem
@@ -8,6 +8,7 @@ from webapp.engine.survey import Survey
 from webapp.errors import did_you_mean
 from webapp.memory.address import SCOPES
 from webapp.nodes.memory.writers import Writer, own_writers, writers_of, written_names
+from webapp.values import quoted
 
 _MOST_NAMES_COMPARED = 50
 
@@ -24,20 +25,18 @@ def unwritten(node: Node, survey: Survey) -> Iterator[Problem]:
     yield node.warning("memory-never-written", f"No workflow writes to “{use.collection}”, so it stays empty.{advice}")
 
 
-def out_of_scope(
-    node: Node, survey: Survey, what: str = "", counts: Callable[[Writer, bool], bool] | None = None
-) -> Iterator[Problem]:
-    """`scope-mismatch`, if it is written only where the node cannot see it. `counts` chooses among the writers."""
+def out_of_scope(node: Node, survey: Survey, key: str | None = None) -> Iterator[Problem]:
+    """`scope-mismatch`, if its collection, or this key of it, is written only where the node cannot see it."""
     use, unseen = node.memory_use(), None
     if not use or not use.collection:
         return
-    for writer, is_seen in writers_of(use, survey):
-        if counts is None or counts(writer, is_seen):
-            if is_seen:
-                return
-            unseen = unseen or (writer if writer.use.collection else None)
+    for writer, is_seen in writers_of(use, survey, key):
+        if is_seen:
+            return
+        if writer.use.collection and (key is None or writer.key):
+            unseen = unseen or writer
     if unseen:
-        yield node.warning("scope-mismatch", _mismatch(what or f"“{use.collection}”", use, unseen, survey))
+        yield node.warning("scope-mismatch", _mismatch(quoted(key or use.collection), use, unseen, survey))
 
 
 def _mismatch(what: str, use: MemoryUse, writer: Writer, survey: Survey) -> str:

@@ -5,9 +5,11 @@ from webapp import clock
 from webapp.engine.node import MemoryUse, Problem, Trait
 from webapp.engine.settings import Choice, Duration, Key, Number, Value
 from webapp.engine.step import Step
+from webapp.engine.survey import Survey
 from webapp.errors import Refusal
 from webapp.expressions.expression import Expression
 from webapp.memory.address import DEFAULT_COLLECTION
+from webapp.nodes.memory import checks
 from webapp.nodes.memory.base import MemoryNode, collection_setting, scope_setting
 from webapp.values import FORMATS, as_text, read_as
 
@@ -77,6 +79,16 @@ class DataStore(MemoryNode):
                 self._value()
             except Refusal as refusal:
                 yield self.error(str(refusal), DataStore.value)
+
+    def warnings(self, survey: Survey) -> Iterable[Problem]:
+        if self.operation == "get" and (key := self.fixed("key")):
+            yield from checks.out_of_scope(self, survey, key)
+        if self.format != "text" and isinstance(self.computed.get(DataStore.value), Expression):
+            yield self.warning(
+                "format-ignored",
+                "Value format reads typed text only, and a {{ }} is stored as it is. Set the format back to Text, "
+                "and convert inside the braces if need be, as in {{ Number(input.price) }}.",
+            )
 
     def run(self, step: Step) -> None:
         if self.operation in _ON_ONE_KEY:
