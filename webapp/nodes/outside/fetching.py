@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from webapp.engine.lineage import Item
 from webapp.engine.node import OutsideNode
 from webapp.engine.settings import Duration, Headers, Setting
 from webapp.errors import Refusal
@@ -13,6 +14,17 @@ if TYPE_CHECKING:
     from webapp.nodes.outside.network.client import Client
 
 T = TypeVar("T")
+
+_FETCHED_FROM = "fetched from"  # among an item's ancestors; with its space, no node's output can have this name
+
+
+def fetched_from(url: str, item: Item) -> Item:
+    """The item, whose descendants now know where their page came from, though no field says so."""
+    return Item(item.value, {**(item.ancestors or {}), _FETCHED_FROM: {"url": url}}, item.hold)
+
+
+def address_of(item: Item) -> str:
+    return str((item.ancestors or {}).get(_FETCHED_FROM, {}).get("url", ""))
 
 
 class FetchingNode(OutsideNode):

@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 from webapp.database.preferences import RAISE_IT
 from webapp.engine.document import NodeSpec
+from webapp.engine.lineage import Item
 from webapp.engine.node import Problem, Touch
 from webapp.engine.outside import READS_AT_ONCE
 from webapp.engine.settings import Choice, Fields, Flag, Formula, Number, Value
 from webapp.engine.step import Step
 from webapp.errors import Refusal
 from webapp.expressions.template import parse_template
-from webapp.nodes.outside.fetching import FetchingNode
+from webapp.nodes.outside.fetching import FetchingNode, fetched_from
 from webapp.nodes.outside.network.body import JOINS, MEDIA_TYPES, as_sent, encoded
 from webapp.nodes.outside.network.paging import MAX_PAGES, Pages, as_seen
 from webapp.nodes.outside.network.request import READING_METHODS, Request, with_query
@@ -73,11 +74,12 @@ class Http(FetchingNode):
 
     def each(self, step: Step) -> None:
         response, pages = self._first_page(step), Pages()
-        found: list[Any] = []
+        found: list[Item] = []
         while True:
             body = self._body_of(response)
             values = self._values(response, body)
-            found += values
+            parent = fetched_from(response.request.url, step.item) if body is UNDEFINED else step.item
+            found += [step.derived(parent, value) for value in values]
             if not self.has("next_page") or pages.count + 1 == self.max_pages:
                 break
             request = pages.after(response, self._over(Http.next_page, response, body), was_empty=not values)
@@ -87,7 +89,7 @@ class Http(FetchingNode):
                 raise Refusal(f"Its pages hold more than {limit:,} items, the limit for one step. {RAISE_IT}")
             response = self._later_page(request, pages.count + 1)
         # Only now: a part of the pages could move a cursor past what was never read.
-        step.give_each(found)
+        step.send(found)
 
     def _first_page(self, step: Step) -> Response:
         # A GET that ends the workflow delivers its item, and a kill may repeat only one delivery.

@@ -75,7 +75,7 @@ def _in_path(text: str, before: str = "", after: str = "") -> str:
 
 def checked_url(text: str, schemes: Sequence[str] = WEB) -> str:
     url = text.strip()
-    named = quoted(mask(re.sub(r"(?<=//)[^/?#]*@|[?#].*", "", url)))
+    named = quoted(re.split("[?#]", without_login(mask(url)))[0])
     try:
         parts = urlsplit(url)
         parts.port  # noqa: B018 - reading it checks it
@@ -86,6 +86,10 @@ def checked_url(text: str, schemes: Sequence[str] = WEB) -> str:
     if parts.scheme in WEB and not parts.hostname:
         raise Refusal(f"{named} names no host.")
     return url
+
+
+def without_login(url: str) -> str:
+    return re.sub(r"^([\w+.-]+://)[^/?#]*@", r"\1", url)
 
 
 def host_of(url: Any) -> str:
