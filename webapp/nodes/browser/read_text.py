@@ -1,11 +1,12 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 from webapp.engine.settings import Choice, VariableName
 from webapp.engine.step import Step
-from webapp.nodes.browser import readings, tools
+from webapp.nodes.browser import tools
 from webapp.nodes.browser.base import TARGET_HELP, BrowserNode, Target
+from webapp.nodes.outside.extract import DECIMAL_MARKS
 from webapp.values import as_text
 
 
@@ -36,10 +37,7 @@ class ReadText(BrowserNode):
     )
     variable = VariableName("Keep in variable", "Later nodes can use the value by this name.", suggest="variables")
     decimal = Choice(
-        "1,234 means",
-        {"page": "What it does in the page's language", "point": "1234", "comma": "1.234"},
-        when={"as": ["number"]},
-        more=True,
+        "Decimal mark", DECIMAL_MARKS, "Settles whether 1.299 is above a thousand.", when={"as": ["number"]}, more=True
     )
     ocr = Choice(
         "Read it as a picture (OCR)",
@@ -61,18 +59,18 @@ class ReadText(BrowserNode):
     def each(self, step: Step) -> None:
         from webapp.nodes.browser.driving.reader import Reader
 
-        reader = Reader(self.target, self._interpreter(), is_value=self.kind != "text", use_ocr=self.ocr)
+        reader = Reader(self.target, self._interpret, is_value=self.kind != "text", use_ocr=self.ocr)
         text, value = self.on_page(partial(reader.read, seconds=self.timeout))
         if self.variable:
             step.set_variable(self.variable, value)
         step.give({"text": text, "value": value})
 
-    def _interpreter(self) -> Callable[[str, bool], Any]:
-        """From a text, and whether its page writes a decimal comma, to the value."""
+    def _interpret(self, text: str, language: str) -> Any:
+        from webapp.nodes.browser.driving.times import time_in
+        from webapp.nodes.outside.markup.numbers import Notation, number_in
+
         if self.kind == "number":
-            chosen = {"point": False, "comma": True}
-            return lambda text, comma: readings.number(text, decimal_comma=chosen.get(self.decimal, comma))
+            return number_in(text, Notation({"point": ".", "comma": ","}.get(self.decimal, ""), language))
         if self.kind == "time":
-            in_minutes = self.two_parts == "minutes-seconds"
-            return lambda text, _: readings.time(text, two_parts_are_minutes=in_minutes).part(self.part)
-        return lambda text, _: text
+            return time_in(text, two_parts_are_minutes=self.two_parts == "minutes-seconds").part(self.part)
+        return text

@@ -19,7 +19,8 @@ _PLACEHOLDER = re.compile(r"(loading.{0,20}|please wait)? ?(…|\.\.\.)", re.IGN
 
 
 class Reader:
-    def __init__(self, target: str, interpret: Callable[[str, bool], Any], *, is_value: bool, use_ocr: str) -> None:
+    def __init__(self, target: str, interpret: Callable[[str, str], Any], *, is_value: bool, use_ocr: str) -> None:
+        """`interpret` is given a text and its page's language, and gives the value or raises Refusal."""
         self._target = target
         self._interpret = interpret
         self._is_value = is_value
@@ -38,7 +39,7 @@ class Reader:
             raise NotYet(f"{name} is still loading. It shows {quoted(facts.text)}.")
 
         def interpret(text: str) -> Any:
-            return self._interpret(text, facts.has_decimal_comma)
+            return self._interpret(text, facts.language)
 
         # A picture inside it may be no more than a spinner, which is no reason to ask for Tesseract.
         is_picture = facts.is_picture or (facts.holds_picture and tools.find_tesseract())

@@ -189,7 +189,7 @@
           holdsPicture: !text && Boolean(elementOf(node).querySelector("canvas, img")),
           isBusy: Boolean(elementOf(node).closest("[aria-busy=true]")),
           isChoice: elementOf(node).matches("select"),
-          hasDecimalComma: hasDecimalComma(elementOf(node).closest("[lang]")?.lang),
+          language: (elementOf(node).closest("[lang]")?.getAttribute("lang") ?? "").split("-")[0].toLowerCase(),
         };
         return { element: elementOf(node), facts };
       }
@@ -222,12 +222,4 @@
       return spots;
     },
   };
-
-  function hasDecimalComma(language) {
-    try {
-      return (1.5).toLocaleString(language || "en").includes(",");
-    } catch {
-      return false;
-    }
-  }
 })()

@@ -28,7 +28,7 @@ class Facts(msgspec.Struct, rename="camel"):
     holds_picture: bool = False
     is_busy: bool = False
     is_choice: bool = False
-    has_decimal_comma: bool = False
+    language: str = ""
     # Of the page, when there is none or several.
     matches: list[tuple[str, str]] = []
     names: list[str] = []
