@@ -33,7 +33,7 @@ class ReadFile(OutsideNode):
         when=_TABLES,
         more=True,
     )
-    sheet = Text("Sheet", "Needed if a workbook has several.", when={"format": ("", "xlsx")}, more=True)
+    sheet = Text("Sheet", "Blank means the first that holds a table.", when={"format": ("", "xlsx")}, more=True)
     header_row = Number(
         "Header row",
         "The line that names the columns, or 0 if none does. Blank finds it, also below a title.",

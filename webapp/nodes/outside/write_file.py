@@ -8,7 +8,14 @@ from webapp.engine.settings import Choice, LongText, Number
 from webapp.engine.step import Step
 from webapp.errors import Refusal
 from webapp.nodes.outside.file_path import FilePath
-from webapp.nodes.outside.files.options import ENCODINGS, SEPARATORS, TEXT_FORMATS, Options, format_by_name
+from webapp.nodes.outside.files.options import (
+    ENCODINGS,
+    NO_WORKBOOKS,
+    SEPARATORS,
+    TEXT_FORMATS,
+    Options,
+    format_by_name,
+)
 from webapp.values import Object, as_text
 
 _CSV = {"format": ("", "csv", "tsv")}
@@ -60,7 +67,7 @@ class WriteFile(OutsideNode):
 
     def faults(self) -> Iterable[Problem]:
         if (path := self.fixed("path")) and self._format(path) == "xlsx":
-            yield self.error("Workbooks can only be read. Write a .csv file, which Excel opens.", WriteFile.path)
+            yield self.error(NO_WORKBOOKS, WriteFile.path)
 
     def run(self, step: Step) -> None:
         """All the items for a path are written when the first of them has its turn."""

@@ -4,6 +4,7 @@ import ssl
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import truststore
@@ -59,6 +60,8 @@ class PostgresSession(Session):
         self._seconds = 0.0
 
     def _execute(self, statements: Sequence[Statement], seconds: float, *, read_only: bool, dry: bool) -> Rows:
+        if any(statement.words.startswith("COPY") for statement in statements):
+            raise Refusal("COPY is not supported. Use SELECT or INSERT, with Read File or Write File.")
         words = statements[0].words
         is_bare = len(statements) == 1 and (words.startswith(_OUTSIDE_TRANSACTIONS) or " CONCURRENTLY" in words)
         try:
@@ -105,7 +108,8 @@ class PostgresSession(Session):
             if server.sslrootcert:
                 security = ssl.create_default_context(cafile=server.sslrootcert)
             security.check_hostname = server.sslmode == "verify-full"
-        return _Link(
+        connect = partial(
+            _Link,
             server.user,
             host=server.host,
             port=server.port,
@@ -116,6 +120,10 @@ class PostgresSession(Session):
             timeout=timeout,
             application_name="Scrubjay",
         )
+        try:
+            return connect()
+        except (KeyError, ValueError, struct.error):  # pg8000 trusts whatever answers to speak its protocol
+            raise Refusal(f"What answers at {server} is not PostgreSQL. Check the host and the port.") from None
 
     def _refusal(self, fields: dict[str, str], seconds: float, read_only: bool) -> Refusal:
         code = fields.get("C", "")

@@ -4,7 +4,7 @@ import base64
 import math
 import threading
 from collections.abc import Iterable, Sequence
-from datetime import date, time
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -102,4 +102,6 @@ def _exact(value: Any) -> Any:
         return base64.b64encode(value).decode()
     if isinstance(value, list):
         return [_exact(inner) for inner in value]
-    return value.isoformat().replace("+00:00", "Z") if isinstance(value, date | time) else str(value)
+    if isinstance(value, datetime) and value.tzinfo:
+        return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    return value.isoformat() if isinstance(value, date | time) else str(value)

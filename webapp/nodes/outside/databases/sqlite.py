@@ -29,8 +29,8 @@ class SqliteSession(Session):
         deadline = time.monotonic() + seconds
         try:
             connection = self._connection or self._connect(creates=statements[0].words.startswith("CREATE"))
-            connection.execute(f"PRAGMA query_only = {read_only}")
             connection.set_progress_handler(lambda: self.is_closed or time.monotonic() > deadline, 10_000)
+            connection.execute(f"PRAGMA query_only = {read_only}")
             with connection:
                 result = None
                 for statement in statements:

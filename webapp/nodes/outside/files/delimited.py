@@ -5,10 +5,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from types import SimpleNamespace
 
 from webapp.errors import Refusal
+from webapp.nodes.outside.files.encoding import LINE_BREAK
 from webapp.nodes.outside.files.formulas import guard_formula, unguard_formula
 from webapp.nodes.outside.files.options import Options
 from webapp.nodes.outside.files.table import SAMPLE_ROWS, Row
@@ -38,26 +40,29 @@ def separator_of(text: str, options: Options) -> str:
 
 def _fit(sample: str, separator: str) -> tuple[int, int]:
     """How many of the first rows it splits into the same number of cells, and that number."""
-    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
-    widths = list(islice((len(cells) for cells in reader if "".join(cells).strip()), SAMPLE_ROWS))
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    widths: list[int] = []
+    with suppress(csv.Error):  # the sample ends inside a cell, or the quotes belong to another separator
+        for cells in islice((cells for cells in reader if "".join(cells).strip()), SAMPLE_ROWS):
+            widths.append(len(cells))
     counts = Counter(width for width in widths if width > 1)
     if not counts or (widths[0] == 1 and widths[-1] == 1 and counts.total() * 2 <= len(widths)):
         return 0, 0  # one column, with this character in a few of its cells
     return max((count, width) for width, count in counts.items())
 
 
-def read_rows(text: str, separator: str) -> Iterator[Row]:
+def read_rows(text: str, separator: str, *, whole: bool = True) -> Iterator[Row]:
     if declared := _DECLARATION.match(text):
         text = text[declared.end() :]
-    first_split = next((line for line in text[:_SAMPLE_CHARACTERS].splitlines() if separator in line), "")
-    is_spaced = first_split.count(separator) == first_split.count(separator + " ") > 0  # typed by hand: "a, b, c"
+    first_line = LINE_BREAK.split(text[:_SAMPLE_CHARACTERS].lstrip(), 1)[0]
+    is_spaced = first_line.count(separator) == first_line.count(separator + " ") > 0  # typed by hand: "a, b, c"
     has_guards = "'" in text or '="' in text
     lines = io.StringIO(text.removesuffix("\x1a"), newline="")  # DOS programs end a file with Ctrl-Z
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=whole)
     line = 1
     try:
         for cells in reader:
-            if "".join(cells).strip():
+            if "".join(cells).strip() or cells == [""]:  # "" is how a single column spells an empty cell
                 yield line, list(map(unguard_formula, cells)) if has_guards else cells
             line = reader.line_num + 1
     except csv.Error:

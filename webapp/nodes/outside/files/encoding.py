@@ -7,7 +7,10 @@ from typing import NamedTuple
 from webapp.errors import Refusal
 from webapp.nodes.outside.files.options import Options
 
+LINE_BREAK = re.compile(r"\r\n?|\n")  # not splitlines, which also breaks at characters that JSON text may hold
+
 _MARKS = {codec: "\ufeff".encode(codec) for codec in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")}
+_CHOOSE = "Choose the file's encoding under Encoding, or save it as UTF-8."
 _WESTERN = "windows-1252"
 # What other code pages, or UTF-8 mixed in, look like when they are read as Western European.
 _GARBLED = re.compile(
@@ -39,14 +42,14 @@ def decode(data: bytes, options: Options, *, whole: bool = True) -> Decoded:
     except UnicodeDecodeError as error:
         text = data.decode(_WESTERN, "replace")
         if stated or "\ufffd" in text or _GARBLED.search(text):
-            raise _not_text(data[: error.start].decode(codec, "replace"), codec.upper()) from None
+            line = line_after(data[: error.start].decode(codec, "replace"))
+            raise Refusal(f"Line {line:,} is not {codec.upper()} text. {_CHOOSE}") from None
         codec = _WESTERN
         options.notes.append("The file is not UTF-8 and was taken as Western European. If it is not, set Encoding.")
-    if "\0" in text[:1000]:
-        raise _not_text(text[: text.index("\0")], codec.upper())
+    if "\0" in text[:8]:  # later on it is just a character that some exports pad with
+        raise Refusal(f"It begins with zero bytes, as a binary file or UTF-16 without a mark does. {_CHOOSE}")
     return Decoded(text.lstrip("\ufeff"), codec)
 
 
-def _not_text(before: str, name: str) -> Refusal:
-    line = len(re.findall(r"\r\n?|\n", before)) + 1
-    return Refusal(f"Line {line:,} is not {name} text. Choose the file's encoding under Encoding, or save it as UTF-8.")
+def line_after(text: str) -> int:
+    return len(LINE_BREAK.findall(text)) + 1

@@ -13,6 +13,7 @@ _SPELLINGS = {
     )
     for mark, group in (".,", ",.")
 }
+_ACCOUNTING = re.compile(r"\((.+)\)|(.+)-")  # (20.25) and 20.25- are negative
 
 
 def read_numbers(rows: Sequence[tuple[int, Object]], column: str, decimal: str) -> None:
@@ -38,7 +39,10 @@ def read_numbers(rows: Sequence[tuple[int, Object]], column: str, decimal: str) 
 def _number(cell: Any, mark: str) -> Any:
     if is_number(cell):
         return cell
-    match = _SPELLINGS[mark].fullmatch(as_text(cell).strip().replace("−", "-"))
+    text = as_text(cell).strip().replace("−", "-")
+    if negative := _ACCOUNTING.fullmatch(text):
+        text = "-" + (negative[1] or negative[2])
+    match = _SPELLINGS[mark].fullmatch(text)
     if not match or not (match[2] or match[3]):
         return None
     sign, whole, fraction, exponent = match.groups("")

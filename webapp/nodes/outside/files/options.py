@@ -36,6 +36,7 @@ ENCODINGS = {
     "cp850": "Western European (DOS)",
 }
 SEPARATORS = {"": "Automatic", ",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Vertical bar"}
+NO_WORKBOOKS = "Workbooks can only be read. Write a .csv file, which every spreadsheet opens."
 
 _EXTENSIONS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _EXTENSIONS |= dict.fromkeys((".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), "xlsx")

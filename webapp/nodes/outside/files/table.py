@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, pairwise, takewhile
 from statistics import median_high
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from webapp.errors import Refusal
 from webapp.nodes.outside.files.options import Options
 from webapp.values import Object, as_text, counted, quoted
 
-Row = tuple[int, list[Any]]  # its line in the file and its cells, of which at least one is filled
+Row = tuple[int, list[Any]]  # its line in the file and its cells. Readers leave empty lines out
 
 SAMPLE_ROWS = 60
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/ -]*")
@@ -31,6 +31,8 @@ class Table(NamedTuple):
                         f"Line {line:,} has {_extent(cells):,} cells, but the header has {width:,}. Put quotes around "
                         "a value that holds the separator, name every column, or set Separator and Header row."
                     )
+                if cells == [""]:
+                    continue
                 cells = cells + [""] * (width - len(cells))
             item = dict(zip(names, cells, strict=False))
             for name in self.unnamed:
@@ -80,31 +82,42 @@ def distinct_names(header: Iterable[str]) -> list[str]:
 
 
 def _find_header(sample: Sequence[Row]) -> int:
-    """The first row that is no title. A title is narrower than the table, and names are no figures."""
-    width = median_high(_extent(cells) for _, cells in sample[len(sample) // 2 :])
-    if width == 1 and len(sample) > 2 and sample[1][0] - sample[0][0] > 1 == sample[2][0] - sample[1][0]:
-        if _extent(sample[0][1]) == 1 and _could_be_names(sample[1][1]):
-            raise _unsure(sample[0], sample[1])
-    index = (
-        next(index for index, (_, cells) in enumerate(sample) if _extent(cells) >= width and _filled(cells) > 1)
-        if any(_extent(cells) >= width and _filled(cells) > 1 for _, cells in sample) and width > 1
-        else 0
-    )
+    """The first row that is as wide as the table. Whatever stands above it must clearly be a title."""
+    usual = median_high(_extent(cells) for _, cells in sample[len(sample) // 2 :])
+    named = next((_extent(cells) for _, cells in sample if _filled(cells) > 1 and _could_be_names(cells)), 1)
+    index = next((index for index, (_, cells) in enumerate(sample) if _extent(cells) >= max(usual, named)), 0)
     if index == 0:
-        return 0
-    (line, cells), above = sample[index], sample[:index]
-    is_set_apart = line - above[-1][0] > 1
-    labelled = [row for row in above if _filled(row[1]) > 1 and not as_text(row[1][0]).startswith("#")]
+        return _find_single_header(sample) if max(usual, named) == 1 else 0
+    above, cells, below = sample[:index], sample[index][1], sample[index + 1 :]
+    rivals = [row for row in above if _filled(row[1]) > 1 and not as_text(row[1][0]).startswith("#")]
     if not _could_be_names(cells):
-        if labelled:
-            return sample.index(labelled[0])  # a header that leaves its last columns unnamed
-        if is_set_apart or len(above[-1][1]) > 1:
-            return index  # names such as years
-    elif is_set_apart or not any(_could_be_names(cells) for _, cells in labelled):
-        is_sentence = len(cells) == 2 and as_text(cells[1]).startswith(" ")  # one column of "Smith, Jo"
-        if is_set_apart or not (is_sentence or index == len(sample) - 1) or len(above[-1][1]) > 1:
-            return index
-    raise _unsure(labelled[0] if labelled else above[-1], sample[index])
+        if rivals:
+            return sample.index(rivals[0])  # a header that leaves its last columns unnamed
+        is_clear = _is_set_apart(sample, index)  # names such as years
+    elif _is_set_apart(sample, index):
+        is_clear = True
+    else:
+        # One column of "Smith, Jo" must not pass for two columns below a title.
+        is_one_column = (len(cells) == 2 and cells[1].startswith(" ")) or not any(len(row[1]) > 1 for row in below)
+        is_clear = not is_one_column and not any(_could_be_names(row[1]) for row in rivals)
+    if not is_clear:
+        raise _unsure((rivals or above)[0], sample[index])
+    return index
+
+
+def _find_single_header(sample: Sequence[Row]) -> int:
+    """Above a single column, a title is as wide as the table."""
+    comments = len(list(takewhile(lambda row: as_text(row[1][0]).startswith("# "), sample[:-1])))
+    rival = comments or int(_is_set_apart(sample, 1))
+    if rival and _could_be_names(sample[rival][1]):
+        raise _unsure(sample[0], sample[rival])
+    return 0
+
+
+def _is_set_apart(sample: Sequence[Row], index: int) -> bool:
+    """Whether empty lines come before this row, in a file that does not have them between all rows."""
+    gaps = [later - earlier for (earlier, _), (later, _) in pairwise(sample[index - 1 :])]
+    return bool(gaps) and gaps[0] > min(gaps[1:], default=1) == 1
 
 
 def _unsure(*rows: Row) -> Refusal:

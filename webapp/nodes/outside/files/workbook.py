@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 from typing import Any
 
 import openpyxl
@@ -14,7 +15,7 @@ import openpyxl
 from webapp.database.preferences import RAISE_IT
 from webapp.errors import Refusal, did_you_mean
 from webapp.nodes.outside.files.options import Options
-from webapp.nodes.outside.files.table import Row
+from webapp.nodes.outside.files.table import SAMPLE_ROWS, Row
 from webapp.values import MIB, quoted
 
 _BYTES_FOR_A_CELL = 10  # an empty cell takes no room in the file, but it does in memory
@@ -22,6 +23,7 @@ _MOST_ROWS = 1_048_576  # of the format
 _MOST_TAGS_AT_ONCE = 500_000
 _PARSED_PARTS = re.compile(r"worksheets/|sharedStrings|styles|workbook|Content_Types")
 _END_OF_RECORD = re.compile(rb"</(?:\w+:)?(?:row|si)>")
+_NEVER_CALCULATED = re.compile(rb"</f>(?:<v ?/>)?</c>")
 _PADDED = re.compile(r"0(?:\\?[- ]|0)*0")  # a number format such as 00000 or 000-00-0000
 
 warnings.filterwarnings("ignore", module="openpyxl")  # about what it would lose on saving, which we never do
@@ -29,7 +31,7 @@ warnings.filterwarnings("ignore", module="openpyxl")  # about what it would lose
 
 def read_rows(data: bytes, options: Options) -> Iterator[Row]:
     try:
-        _check_size(data, options.limits.read_mib)
+        _survey(data, options)
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
         with closing(book):
             yield from _rows(_choose(book.worksheets, options), options.limits.read_mib)
@@ -41,7 +43,9 @@ def read_rows(data: bytes, options: Options) -> Iterator[Row]:
         ) from None
 
 
-def _check_size(data: bytes, limit: int) -> None:
+def _survey(data: bytes, options: Options) -> None:
+    """Before anything is parsed."""
+    limit = options.limits.read_mib
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         # zipfile unpacks no more of a part than its stated size.
         if sum(part.file_size for part in archive.infolist()) > limit * MIB:
@@ -53,6 +57,8 @@ def _check_size(data: bytes, limit: int) -> None:
                     tags = 0 if _END_OF_RECORD.search(chunk) else tags + chunk.count(b"<")
                     if tags > _MOST_TAGS_AT_ONCE or b"<!ENTITY" in chunk:
                         raise Refusal(f"Its part {name} would take too much memory to read. Save the sheet as CSV.")
+                    if _NEVER_CALCULATED.search(chunk):
+                        options.notes.append("Some formulas have no result yet. Open and save it in a spreadsheet.")
 
 
 def _choose(sheets: list[Any], options: Options) -> Any:
@@ -66,25 +72,31 @@ def _choose(sheets: list[Any], options: Options) -> Any:
             raise Refusal(f"It has no sheet {quoted(options.sheet)}. {known}")
         return by_title[options.sheet.casefold()]
     shown = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
-    filled = [sheet for sheet in shown if len(shown) == 1 or next(_rows(sheet, options.limits.read_mib), None)]
-    if len(filled) > 1:
-        titles = [sheet.title for sheet in filled]
-        raise Refusal(f"It has several sheets: {', '.join(map(quoted, titles))}. Name one under Sheet.")
-    return (filled or shown)[0]
+    if len(shown) == 1:
+        return shown[0]
+    chosen = max(shown, key=lambda sheet: _likeness_to_a_table(sheet, options.limits.read_mib))
+    options.notes.append(f"Of its {len(shown)} sheets, {quoted(chosen.title)} was read. Name another under Sheet.")
+    return chosen
+
+
+def _likeness_to_a_table(sheet: Any, limit: int) -> int:
+    """0 for an empty sheet, 1 for a single column such as a cover page, else 2."""
+    return min(max((len(cells) for _, cells in islice(_rows(sheet, limit), SAMPLE_ROWS)), default=0), 2)
 
 
 def _rows(sheet: Any, limit: int) -> Iterator[Row]:
-    room, widest = limit * MIB // _BYTES_FOR_A_CELL, 0
+    room, widest = limit * MIB, 0
     for line, row in enumerate(sheet.iter_rows(), 1):
         cells = ["" if cell.value is None else _value(cell) for cell in row]
         while cells and cells[-1] == "":
             cells.pop()
         widest = max(widest, len(cells))
-        room -= max(len(row), widest if cells else 0)
+        room -= max(len(row), widest if cells else 0) * _BYTES_FOR_A_CELL
+        room -= sum(len(cell) for cell in cells if type(cell) is str)  # the file holds a repeated text only once
         if room < 0 or line > _MOST_ROWS:
             raise Refusal(
-                f"By row {line:,} the sheet spans more cells than fit in {limit:,} MiB, the limit for reading a file. "
-                f"Delete stray cells far from the table. {RAISE_IT}"
+                f"By row {line:,} the sheet holds more than fits in {limit:,} MiB, the limit for reading a file. "
+                f"Delete any stray cells far from the table. {RAISE_IT}"
             )
         if any(not isinstance(cell, str) or cell.strip() for cell in cells):
             yield line, cells

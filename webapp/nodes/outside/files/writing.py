@@ -10,8 +10,8 @@ from typing import Any
 
 from webapp.errors import Refusal
 from webapp.nodes.outside.files import delimited, disk
-from webapp.nodes.outside.files.encoding import codec_of, decode, mark_of
-from webapp.nodes.outside.files.options import Options
+from webapp.nodes.outside.files.encoding import LINE_BREAK, codec_of, decode, mark_of
+from webapp.nodes.outside.files.options import NO_WORKBOOKS, Options
 from webapp.nodes.outside.files.reading import parse_json
 from webapp.nodes.outside.files.table import read_table
 from webapp.values import MIB, Object, as_text, quoted, to_json
@@ -44,7 +44,7 @@ class Writing:
         """Gives, by position, why some items did not fit the file. The others are written."""
         with disk.using(self.path, "written"), disk.turn_at(self.path):
             if self.options.format == "xlsx":
-                raise Refusal("Workbooks can only be read. Write a .csv file, which every spreadsheet opens.")
+                raise Refusal(NO_WORKBOOKS)
             try:
                 return self._write()
             except UnicodeEncodeError as error:
@@ -73,7 +73,7 @@ class Writing:
                 codec = decode(sample, self.options, whole=False).codec
             file.seek(max(file.seek(0, os.SEEK_END) - 4, 0))
             ends_line = not start or file.read().endswith(("\n".encode(codec), "\r".encode(codec)))
-        newline = re.search(r"\r\n?|\n", re.sub(r'"[^"]*"', "", start) if self._is_table else start)
+        newline = LINE_BREAK.search(re.sub(r'"[^"]*"', "", start) if self._is_table else start)
         return Existing(start, codec, newline[0] if newline else self._usual_newline, ends_line)
 
     @property
@@ -121,7 +121,7 @@ class Writing:
         header = ""
         if self._is_table:
             separator = delimited.separator_of(existing.start, self.options)
-            names = read_table(delimited.read_rows(existing.start, separator), self.options).names
+            names = read_table(delimited.read_rows(existing.start, separator, whole=False), self.options).names
             if names:
                 rows = (self._cells(item, names, causes, index) for index, item in enumerate(self.values))
                 lines = delimited.write_rows(rows, separator, existing.newline)
