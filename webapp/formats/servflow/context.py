@@ -44,6 +44,7 @@ class FileContext:
         self.sources: defaultdict[StepId, set[StepId]] = defaultdict(set)
         self.can_fail: list[StepId] = []  # the nodes whose error port is wired
         self.parameters: dict[str, None] = {}  # those that templates ask for, in order
+        self.lacking: defaultdict[StepId, dict[str, None]] = defaultdict(dict)  # the actions that a step reads in vain
         self.step = REQUEST  # the one being converted
 
     @property
@@ -58,6 +59,8 @@ class FileContext:
         if action == "error" and action not in self.readings:
             errors = (self.names.output(step).member("error").code for step in reversed(self.can_fail))
             return Js(" ?? ".join([*errors, '""']), "text", True)
+        if action not in self.readings:
+            self.lacking[self.step][action] = None
         # One that the file lacks reads as a node of that name would, so that it can be added in the editor.
         return self.readings.get(action, plain_value)(self.names.output(("action", action)))
 

@@ -122,10 +122,13 @@ class _Conversion:
         message = f"The imported file has no {'.'.join(step)}. Put that step in the place of this one."
         return self._node(step, "stop", {"status": "failure", "message": message.replace("{", "(")}, {})
 
+    def _note(self, step: StepId) -> str:
+        lines = [self._fields[step][key].text for key in ("name", "description") if step in self._fields]
+        lines += [f"It reads {quoted(name)}, which the imported file lacks." for name in self._context.lacking[step]]
+        return "\n".join(filter(None, lines))
+
     def _node(self, step: StepId, type: str, settings: Object, wires: Wires, part: Part | None = None) -> NodeSpec:
-        fields = self._fields.get(step)
-        note = "\n".join(filter(None, (fields["name"].text, fields["description"].text))) if fields else ""
-        spec = NodeSpec(name=self._names.of(step), type=type, note=note, settings=settings)
+        spec = NodeSpec(name=self._names.of(step), type=type, note=self._note(step), settings=settings)
         node = NODE_TYPES[type](spec)
         if part and (faults := list(node.invalid or node.faults())):
             raise part.refusal(f"{quoted(part.name)} cannot be imported. {faults[0].message}")

@@ -78,8 +78,10 @@ def _equal(first: Js, *others: Js) -> Js:
     if len(others) > 1:
         return Js(f"[{', '.join(map(_comparable, others))}].includes({_comparable(first)})", "boolean")
     second, kinds = others[0], {first.kind, others[0].kind}
+    if kinds == {"number"} or "null" in (first.code, second.code):  # == takes in BigInt, and undefined
+        return Js(f"{first.operand} == {second.operand}", "boolean", True)
     if len(kinds) == 1 or "boolean" in kinds:
-        return Js(f"{first.operand} {'==' if kinds == {'number'} else '==='} {second.operand}", "boolean", True)
+        return Js(f"{first.operand} === {second.operand}", "boolean", True)
     return Js(f"{_comparable(first)} === {_comparable(second)}", "boolean", True)
 
 
