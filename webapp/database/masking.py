@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 def mask(value: T) -> T:
     """Text or a JSON value, with every secret in it replaced, as typed or encoded."""
-    pattern = _pattern(vault.read())
+    pattern = pattern_of(vault.read())
     if pattern is None or not pattern.search(value if isinstance(value, str) else to_json(value)):
         return value
     return _replace(value, pattern)  # type: ignore[no-any-return]
@@ -34,8 +34,13 @@ def _replace(value: Any, pattern: re.Pattern[str]) -> Any:
 
 
 @lru_cache(1)
-def _pattern(kept: vault.Vault) -> re.Pattern[str] | None:
-    spellings = {
+def pattern_of(kept: vault.Vault) -> re.Pattern[str] | None:
+    longest_first = sorted(spellings_of(kept), key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, longest_first))) if longest_first else None
+
+
+def spellings_of(kept: vault.Vault) -> set[str]:
+    return {
         spelling
         for secrets in kept.secrets.values()
         for secret in secrets.values()
@@ -43,7 +48,6 @@ def _pattern(kept: vault.Vault) -> re.Pattern[str] | None:
         if len(part) >= SHORTEST
         for spelling in _spellings(part)
     }
-    return re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))) if spellings else None
 
 
 def _sensitive_parts(secret: str) -> set[str]:

@@ -41,10 +41,15 @@ def _upgrade() -> None:
         if 0 < version < len(MIGRATIONS):
             with closing(sqlite3.connect(folder.path(f"before-upgrade-{version}.db"))) as copy:
                 writer.backup(copy)
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            try:
-                writer.executescript(
-                    f"BEGIN IMMEDIATE; {script.read_text('utf-8')}; PRAGMA user_version = {number}; COMMIT"
-                )
-            finally:
-                writer.rollback()
+        apply_migrations(writer)
+
+
+def apply_migrations(connection: sqlite3.Connection) -> None:
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    for number, script in enumerate(MIGRATIONS[version:], version + 1):
+        try:
+            connection.executescript(
+                f"BEGIN IMMEDIATE; {script.read_text('utf-8')}; PRAGMA user_version = {number}; COMMIT"
+            )
+        finally:
+            connection.rollback()

@@ -25,9 +25,13 @@ def require(name: str) -> None:
         raise NotFound(f"There is no instance named {quoted(name)}.{advice}")
 
 
-def create(name: str, variables: Object | None = None) -> None:
+def check_name(name: str) -> None:
     if not 0 < len(name) <= MAX_NAME or name != name.strip() or not name.isprintable():
         raise Refusal(f"An instance's name needs 1 to {MAX_NAME} printable characters, with no space at either end.")
+
+
+def create(name: str, variables: Object | None = None) -> None:
+    check_name(name)
     with db.writing():
         if name in names():
             raise Conflict(f"There is already an instance named {quoted(name)}.")

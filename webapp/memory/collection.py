@@ -52,9 +52,9 @@ class Collection:
     def set(self, key: str, value: Any, ttl: float | None = None) -> Entry:
         return self.put(key, value, _expiry(ttl))
 
-    def put(self, key: str, value: Any, expires: float | None) -> Entry:
-        """As `set`, with an absolute expiry."""
-        return self._store(key, self._rows.get(as_key(key)), value, expires)
+    def put(self, key: str, value: Any, expires: float | None, modified: float | None = None) -> Entry:
+        """As `set`, with an absolute expiry. An import gives the time of the last change too."""
+        return self._store(key, self._rows.get(as_key(key)), value, expires, modified)
 
     def edit(self, key: str, value: Any) -> Entry:
         """Changes the value and keeps a live entry's expiry."""
@@ -123,8 +123,11 @@ class Collection:
         self._memory.reserved[self.address[:3]] -= claim.is_new
         return self._rows.drop_claim(claim.key, claim.number)
 
-    def _store(self, key: str, before: Entry | None, value: Any, expires: float | None) -> Entry:
+    def _store(
+        self, key: str, before: Entry | None, value: Any, expires: float | None, modified: float | None = None
+    ) -> Entry:
         after = self._entry(key, value, expires)
+        after.modified = modified or after.modified
         self._make_room(before, after)
         self._write(key, before, after, self._memory.author)
         return after

@@ -1,6 +1,7 @@
 """Clearing by hand. Unlike a node's delete, it takes the entries' history too, and cannot be undone."""
 
 from webapp.database import db, folder
+from webapp.errors import Busy
 from webapp.memory import browse
 from webapp.memory.browse import Selection
 
@@ -30,6 +31,8 @@ def wipe_traces() -> None:
     """Rewrites the database, so that what was deleted is in none of the data folder's bytes."""
     with db.alone() as writer:
         writer.execute("VACUUM")
-        writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-    for copy in folder.path().glob("before-*.db"):
+        is_busy = writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+    for copy in folder.path().glob("before-*"):
         copy.unlink()
+    if is_busy:
+        raise Busy("Another program is reading the database, so traces may be left in it. Close that, and erase again.")
