@@ -2,7 +2,7 @@
 
 import logging
 import re
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from webapp.database.masking import MASK, SHORTEST, mask
 from webapp.errors import Refusal, Transient
@@ -13,6 +13,7 @@ TIMEOUT = 60
 EXAMPLE = "such as ntfys://my-topic or mailtos://name:password@example.com"
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*)://", re.IGNORECASE)
+_DETAIL = re.compile(r"^(Socket Exception|Response Details):")  # how Apprise logs the server's own reason
 
 
 def checked_destination(to: str) -> str:
@@ -44,7 +45,10 @@ def deliver(to: str, title: str, message: str) -> None:
 def _through_apprise(to: str, title: str, message: str) -> None:
     import apprise
 
-    logging.getLogger("apprise").propagate = False  # its lines quote addresses
+    # Its log is where it gives its reasons, and quotes addresses, so it is read here and kept out of the app's.
+    log = logging.getLogger("apprise")
+    log.propagate = False
+    log.setLevel(logging.DEBUG)
     sender = apprise.Apprise(asset=apprise.AppriseAsset(app_id="Scrubjay", app_desc="Scrubjay"))
     if not sender.add(to):
         raise Refusal(
@@ -55,14 +59,19 @@ def _through_apprise(to: str, title: str, message: str) -> None:
     body, title = (message, title) if message.strip() else (title, "")
     with sender.notify(body, title, body_format="text", timeout=TIMEOUT, log_level=logging.DEBUG) as result:
         if not result:
-            said = [entry.message for entry in result.logs() if entry.level in ("WARNING", "ERROR")]
+            said = [
+                " ".join(_DETAIL.sub("", entry.message).split()).rstrip(".") + "."
+                for entry in result.logs()
+                if entry.level in ("WARNING", "ERROR") or _DETAIL.match(entry.message)
+            ]
             cause = shorten(_without_parts_of(to, " ".join(dict.fromkeys(said))), 400)
             message = f"The message to {service_of(to)} was not delivered. {cause}".strip()
             raise Transient(message, timed_out=bool(result.timeout_count))
 
 
 def _without_parts_of(to: str, text: str) -> str:
-    parts = {spelling for part in re.split(r"[/:@?&=,\s]+", to)[1:] for spelling in (part, unquote(part))}
+    values = re.split(r"[?&]\w+=|[/:@?&,\s]", to)[1:]
+    parts = {spelling for part in values for spelling in (part, unquote(part), quote(unquote(part), safe=""))}
     for part in sorted(parts, key=len, reverse=True):
         if len(part) >= SHORTEST:
             text = text.replace(part, MASK)

@@ -32,7 +32,6 @@ class FetchingNode(OutsideNode):
         "Sign in with",
         "A token, or a name and password as name:password. Keep it in a secret, so that the file does not hold it.",
         placeholder="{{ secrets.SHOP_TOKEN }}",
-        more=True,
     )
     headers = Headers("Headers", more=True)
     timeout = Duration(

@@ -16,7 +16,7 @@ from webapp.nodes.outside.network.body import JOINS, MEDIA_TYPES, as_sent, encod
 from webapp.nodes.outside.network.paging import MAX_PAGES, Pages, as_seen
 from webapp.nodes.outside.network.request import READING_METHODS, Request, with_query
 from webapp.nodes.outside.network.response import Response
-from webapp.nodes.outside.url import Url, host_of, shown
+from webapp.nodes.outside.url import Url, host_of, shown, without_login
 from webapp.values import UNDEFINED, is_blank, quoted
 
 if TYPE_CHECKING:
@@ -140,7 +140,8 @@ class Http(FetchingNode):
     def _send(self, request: Request) -> Response:
         if self.method in READING_METHODS:
             return self.step.outside.read(self._work(request), host=request.host)
-        would = {"method": request.method, "url": request.url} | ({"body": self.body} if request.body else {})
+        body = {"body": self.body} if request.body else {}
+        would = {"method": request.method, "url": without_login(request.url), **body}
         return self.step.outside.act(self._work(request), would=would, host=request.host)
 
     def _work(self, request: Request) -> Callable[[], Response]:

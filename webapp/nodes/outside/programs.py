@@ -83,8 +83,9 @@ class Programs:
                 with suppress(TimeoutExpired):
                     process.wait(clock.POLL_SECONDS)
         if process.returncode is not None:
-            out.join(_LAST_WORDS_SECONDS)
-            err.join(_LAST_WORDS_SECONDS)
+            deadline = time.monotonic() + _LAST_WORDS_SECONDS
+            for reader in out, err:
+                reader.join(max(deadline - time.monotonic(), 0))
         if out.size + err.size > self._most_bytes:
             raise Refusal(f"{name} wrote more than {describe_size(self._most_bytes)}, which is the limit. {RAISE_IT}")
         return Finished(process.wait(), out.text(), err.text())

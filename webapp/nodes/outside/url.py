@@ -15,7 +15,7 @@ WEB = ("http", "https")
 _IN_AUTHORITY = re.compile(r"[^/?#]*//([^/?#]*)")
 _HOST = re.compile(r"(\[[0-9a-fA-F:.]+\]|[\w.-]*)(:\d+)?")
 _PARTS = re.compile(r"(?:[\w+.-]+://)?(?:[^/?#]*@)?([^/?#]*)([^?#]*)")
-_EXPRESSION = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+_EXPRESSION = re.compile(r"\{\{.*?(\}\}|$)", re.DOTALL)
 
 
 class Url(Text):

@@ -96,7 +96,7 @@ def _plain(detail: Any) -> str:
 
 
 def _from_json(document: Any, response: Response) -> tuple[str, list[Object]]:
-    is_feed = isinstance(document, dict) and "jsonfeed.org" in as_text(document.get("version"))
+    is_feed = isinstance(document, dict) and ("version" in document or "title" in document)
     if not is_feed or not isinstance(document.get("items"), list):
         raise _no_feed(response)
     entries = [

@@ -1,10 +1,13 @@
 """The one place where an HTTP request is sent: redirects, limits of time and size, and faults in plain words."""
 
+import gzip
 import logging
 import re
 import ssl
 import time
+import zlib
 from dataclasses import replace
+from functools import partial
 from typing import Self
 from urllib.parse import quote_from_bytes, unquote
 
@@ -22,8 +25,9 @@ from webapp.values import describe_size
 MAX_REDIRECTS = 20
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_USUAL_HEADERS = {"user-agent": "Scrubjay", "accept": "*/*", "accept-encoding": "gzip, deflate"}
+_USUAL_HEADERS = {"user-agent": "Scrubjay", "accept": "*/*"}
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")  # these follow from the body
+_ONLY_GZIP = {"accept-encoding": "gzip"}  # whatever was pasted from a browser
 _CHUNK = 256 * 1024
 
 logging.getLogger("urllib3").propagate = False  # its lines quote whole addresses
@@ -64,7 +68,7 @@ class Client:
                 if response.status not in _REDIRECTS or "location" not in response.headers:
                     return response
                 current = _redirected(response)
-        except (exceptions.HTTPError, OSError, ValueError) as error:
+        except (exceptions.HTTPError, OSError, ValueError, EOFError, zlib.error) as error:
             raise _explained(error, current) from None
         raise Refusal(f"{request} redirected more than {MAX_REDIRECTS} times, which is the limit.")
 
@@ -80,7 +84,7 @@ class Client:
         url = urllib3.util.parse_url(re.sub(r"%(?![0-9a-fA-F]{2})", "%25", request.url.partition("#")[0]))
         headers = {
             name: text.encode().decode("latin-1")  # which puts UTF-8 on the wire
-            for name, text in {**_USUAL_HEADERS, **request.headers}.items()
+            for name, text in {**_USUAL_HEADERS, **request.headers, **_ONLY_GZIP}.items()
             if name not in _FRAMING_HEADERS
         }
         answer = self._connections.manager_for(url).urlopen(
@@ -92,6 +96,7 @@ class Client:
             retries=False,
             redirect=False,
             preload_content=False,
+            decode_content=False,
         )
         try:
             content = self._content(answer, request)
@@ -104,8 +109,11 @@ class Client:
     def _content(self, answer: urllib3.BaseHTTPResponse, request: Request) -> bytes:
         if (answer.length_remaining or 0) > self._most_bytes:
             raise self._too_large(f"The answer from {request}")
+        # Both unpack no more than is asked for, but only gzip notices a stream that is cut short.
+        is_gzip = answer.headers.get("content-encoding", "").lower() == "gzip"
+        read = gzip.GzipFile(fileobj=answer, mode="rb").read if is_gzip else partial(answer.read, decode_content=True)
         chunks, size = [], 0
-        while chunk := answer.read(_CHUNK):  # it unpacks no more than is asked for
+        while chunk := read(_CHUNK):
             chunks.append(chunk)
             size += len(chunk)
             if size > self._most_bytes:
@@ -168,8 +176,8 @@ def _explained(error: BaseException, request: Request) -> Refusal:
             return Transient(f"{host} could not be reached: {reason}.")
         case exceptions.SSLError():
             return Transient(f"The secure connection to {host} failed: {getattr(root, 'reason', None) or reason}.")
-        case exceptions.DecodeError():
+        case exceptions.DecodeError() | gzip.BadGzipFile() | zlib.error():
             return Transient(f"The answer from {request} is damaged: it could not be decompressed.")
         case ValueError():
             return Refusal(f"“{request}” is not a valid address.")
-    return Transient(f"The answer from {request} was cut off, or was not HTTP ({reason}).")
+    return Transient(f"The answer from {request} was cut off, or was not HTTP.")

@@ -26,13 +26,16 @@ class _TimedStream(io.RawIOBase):
 
     def __init__(self, sock: socket.socket, stream: Any) -> None:
         self._sock, self._stream = sock, stream
+        self.has_ended = False
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> Any:
         self._sock.settimeout(time_left.get()())
-        return self._stream.readinto(buffer)
+        count = self._stream.readinto(buffer)
+        self.has_ended = count == 0
+        return count
 
     def close(self) -> None:
         self._stream.close()
@@ -42,7 +45,13 @@ class _TimedStream(io.RawIOBase):
 class _TimedResponse(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *arguments: Any, **options: Any) -> None:
         super().__init__(sock, *arguments, **options)
-        self.fp = io.BufferedReader(_TimedStream(sock, self.fp.detach()))
+        self._stream = _TimedStream(sock, self.fp.detach())
+        self.fp = io.BufferedReader(self._stream)
+
+    def begin(self) -> None:
+        super().begin()
+        if self._stream.has_ended:  # http.client would take that for the end of the headers
+            raise http.client.RemoteDisconnected("in the headers")
 
 
 class _PlainPool(urllib3.HTTPConnectionPool):
