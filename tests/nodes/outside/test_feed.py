@@ -55,6 +55,10 @@ def test_the_declared_encoding_is_used(read):
     assert read(Answer(xml.encode("cp1251"), headers={"Content-Type": "text/xml"})).output()[0]["title"] == "Да"
 
 
+def test_an_emoji_written_in_halves_does_not_cost_the_feed(read):
+    assert read(rss("<title>&#55357;&#56832; &#xD83D;</title>")).output()[0]["title"] == "😀 \ufffd"
+
+
 def test_ids_are_distinct_and_outlast_edits_and_reordering(read):
     items = [
         "<guid isPermaLink='false'>a</guid><title>Has an ID</title>",

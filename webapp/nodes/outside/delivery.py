@@ -14,6 +14,7 @@ EXAMPLE = "such as ntfys://my-topic or mailtos://name:password@example.com"
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*)://", re.IGNORECASE)
 _DETAIL = re.compile(r"^(Socket Exception|Response Details):")  # how Apprise logs the server's own reason
+_SYSTEM_ERROR = re.compile(r"\[(?:Errno|WinError) -?\d+\] ([^'\")]+)")
 
 
 def checked_destination(to: str) -> str:
@@ -60,13 +61,21 @@ def _through_apprise(to: str, title: str, message: str) -> None:
     with sender.notify(body, title, body_format="text", timeout=TIMEOUT, log_level=logging.DEBUG) as result:
         if not result:
             said = [
-                " ".join(_DETAIL.sub("", entry.message).split()).rstrip(".") + "."
+                _as_sentence(entry.message)
                 for entry in result.logs()
                 if entry.level in ("WARNING", "ERROR") or _DETAIL.match(entry.message)
             ]
-            cause = shorten(_without_parts_of(to, " ".join(dict.fromkeys(said))), 400)
+            cause = shorten(_without_parts_of(to, " ".join(filter(None, dict.fromkeys(said)))), 400)
             message = f"The message to {service_of(to)} was not delivered. {cause}".strip()
             raise Transient(message, timed_out=bool(result.timeout_count))
+
+
+def _as_sentence(line: str) -> str:
+    """Without the Python that surrounds the reason."""
+    system_error = _SYSTEM_ERROR.search(line)
+    text = system_error[1] if system_error else " ".join(_DETAIL.sub("", line).split())
+    text = re.sub(r"""^b(['"])(.*)\1$""", r"\2", text).rstrip(".")
+    return text and f"{text}."
 
 
 def _without_parts_of(to: str, text: str) -> str:

@@ -20,6 +20,7 @@ from webapp.nodes.outside.network.response import Response
 from webapp.values import UNDEFINED, Object, as_text, to_json
 
 _ROOT = re.compile(r"<(?:\w+:)?(rss|feed|rdf|html)[\s>/]", re.IGNORECASE)
+_REFERENCES = re.compile(r"(?:&#(?:5[5-7]\d{3}|x0*d[89a-f][0-9a-f]{2});)+", re.IGNORECASE)
 _ADVERTISED = ", ".join(
     f'link[rel~="alternate"][type="application/{kind}"][href]' for kind in ("atom+xml", "rss+xml", "feed+json")
 )
@@ -62,7 +63,7 @@ def _from_xml(response: Response) -> tuple[str, list[Object]]:
     try:
         # As a stream, because feedparser would open text or bytes that spell a path or an address.
         feed = feedparser.parse(
-            io.BytesIO(response.text.lstrip().encode()),
+            io.BytesIO(_REFERENCES.sub(_mended, response.text.lstrip()).encode()),
             response_headers={"content-type": "application/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,
@@ -72,6 +73,13 @@ def _from_xml(response: Response) -> tuple[str, list[Object]]:
     if feed.bozo and not re.search(rf"</(\w+:)?{root}\s*>", response.text, re.IGNORECASE):
         raise Transient(f"The feed at {response.request} is cut off before its end.")
     return _absolute(feed.feed.get("link"), response), [_xml_entry(entry, response) for entry in feed.entries]
+
+
+def _mended(references: re.Match[str]) -> str:
+    """Some sites write an emoji as its two UTF-16 halves, for which feedparser would give up the whole feed."""
+    numbers = re.findall(r"#(x?)(\w+);", references[0].lower())
+    halves = "".join(chr(int(digits, 16 if is_hex else 10)) for is_hex, digits in numbers)
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _xml_entry(entry: Any, response: Response) -> Object:
