@@ -1,5 +1,6 @@
 """The `scrubjay` command, and what all of its subcommands share."""
 
+import re
 import threading
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,7 @@ class Command(click.Command):
         self._opens_data = opens_data
 
     def invoke(self, context: click.Context) -> Any:
+        _require_unicode(context)
         try:
             if self._opens_data:
                 service.prepare(context.meta.get("data_dir"))
@@ -61,6 +63,14 @@ class Command(click.Command):
         raise failure
 
 
+def _require_unicode(context: click.Context) -> None:
+    """Python passes bytes that are not text on as lone surrogates, which only a path can hold."""
+    for parameter in context.command.params:
+        value = context.params.get(parameter.name or "")
+        if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
+            raise click.BadParameter("It is not valid text. Set the terminal to UTF-8.", context, parameter)
+
+
 class Group(click.Group):
     command_class = Command
     group_class = type
@@ -70,19 +80,30 @@ class Group(click.Group):
         self.params.append(_data_dir_option())
 
 
+_port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), help="Otherwise the last one used. 0 picks a free one."
+)
+_no_browser_option = click.option("--no-browser", is_flag=True, help="Only print the address.")
+
+
 @click.group(cls=Group, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="scrubjay")
+@_port_option
+@_no_browser_option
 @click.pass_context
-def scrubjay(context: click.Context) -> None:
+def scrubjay(context: click.Context, **serve_options: Any) -> None:
     """Workflows that remember between runs. With no command, starts the app."""
     if context.invoked_subcommand is None:
         with serve.make_context("serve", [], context) as serving:
+            serving.params |= serve_options
             serve.invoke(serving)
+    elif serve_options != {"port": None, "no_browser": False}:
+        raise click.UsageError("Put --port and --no-browser after serve, or leave the command out.")
 
 
 @scrubjay.command()
-@click.option("--port", type=click.IntRange(0, 65535), help="Otherwise the last one used. 0 picks a free one.")
-@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@_port_option
+@_no_browser_option
 def serve(port: int | None, no_browser: bool) -> None:
     """Start the app, or open the one that is running."""
     from webapp.service import app

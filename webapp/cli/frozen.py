@@ -56,6 +56,11 @@ if __name__ == "__main__":
     sys.meta_path.insert(0, Unpacker(unpacked, importlib.import_module(PARCELS).COUNTS))
     threading.Thread(target=keep_fresh, args=(unpacked,), daemon=True).start()
 
+    from webapp import children
     from webapp.cli import main
 
+    # The loader has read its path by now. Children that libraries start, like the browser, must get the user's own.
+    inherited = children.environment()
+    os.environ.clear()
+    os.environ.update(inherited)
     main()

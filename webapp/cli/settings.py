@@ -4,9 +4,10 @@ import sys
 
 import click
 
-from webapp.cli.command import scrubjay
+from webapp.cli.command import scrubjay, yes_option
 from webapp.database import vault
 from webapp.engine import instances
+from webapp.nodes.browser import tools
 from webapp.values import FORMATS, read_as, to_json
 
 format_option = click.option(
@@ -36,13 +37,17 @@ def add(name: str) -> None:
 
 @instance.command("delete")
 @click.argument("name")
-@click.confirmation_option(prompt="Delete it, with its memory, variables, secrets and browser profile?")
-def delete_instance(name: str) -> None:
+@yes_option
+def delete_instance(name: str, yes: bool) -> None:
     """Delete an instance and all that it remembers."""
+    instances.require(name)
+    if not yes:
+        click.confirm("Delete it, with its memory, variables, secrets and browser profile?", abort=True)
+    tools.sign_out(name)
     instances.delete(name)
 
 
-@instance.command("set")
+@instance.command("set", context_settings={"ignore_unknown_options": True})  # so that VALUE may be -1
 @click.argument("name")
 @click.argument("variable")
 @click.argument("value")

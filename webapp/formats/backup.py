@@ -8,17 +8,21 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from webapp import clock
 from webapp.database import db, folder
+from webapp.database.connection import storage_refusal
 from webapp.database.masking import MASK
 from webapp.database.migrate import MIGRATIONS, apply_migrations
 from webapp.engine import retention
+from webapp.engine.document import Document
 from webapp.errors import Refusal
 from webapp.formats.database_swap import replace_database
 from webapp.formats.sealing import Seal
 from webapp.formats.whole_file import replacing
 from webapp.memory.browse import STORED_SCOPES
-from webapp.values import counted
+from webapp.values import counted, quoted
 
 # The columns in which a secret can end up: those of plain text, and those of JSON.
 _QUOTING = {
@@ -68,8 +72,11 @@ def suggested_name() -> str:
 def write_backup(path: Path) -> None:
     """Of one moment, without holding up any run. The file is written whole or not at all."""
     with _scratch() as copy, replacing(path) as draft:
-        db.connection().backup(copy)
-        _require_sound(copy, f"The database {folder.path(folder.DATABASE)}", "No backup was made of it.")
+        try:
+            db.connection().backup(copy)
+            _require_sound(copy, f"The database {folder.path(folder.DATABASE)}", "No backup was made of it.")
+        except sqlite3.Error as error:
+            raise storage_refusal(error) from None
         copy.executescript(_DROP_WHAT_BELONGS_TO_PROCESSES)
         if (seal := Seal()).has_secrets:
             _rewrite(copy, seal.close, seal.close_json)
@@ -113,6 +120,7 @@ def _checked(path: Path) -> Iterator[tuple[sqlite3.Connection, Contents]]:
             copy.executescript(_DROP_WHAT_BELONGS_TO_PROCESSES)
             seal = Seal(trust_names=True)
             _rewrite(copy, seal.open, seal.open_json, only_with=MASK)
+            _require_readable(copy, path, seal.unopened)
             contents = _contents(copy, made, seal.unopened)
         except sqlite3.Error as error:
             raise Refusal(f"{path} cannot be read as a backup: {error}. Nothing was changed.") from None
@@ -181,6 +189,19 @@ def _rewrite(
                 changed = f"{function}({column})"
                 sql = f"UPDATE {table} SET {column} = {changed} WHERE instr({column}, ?) AND {column} != {changed}"
                 copy.execute(sql, (only_with,))
+
+
+def _require_readable(copy: sqlite3.Connection, path: Path, missing_secrets: set[str]) -> None:
+    """SQLite's own check does not look inside a value."""
+    if copy.execute("SELECT 1 FROM entry WHERE NOT json_valid(value) LIMIT 1").fetchall():
+        raise Refusal(f"{path} is damaged: an entry's value is not JSON. Choose another backup.")
+    for name, document in copy.execute("SELECT name, document FROM workflow WHERE NOT deleted").fetchall():
+        try:
+            msgspec.json.decode(document, type=Document)
+        except msgspec.DecodeError:
+            secrets = ", ".join(sorted(missing_secrets))
+            advice = f"Set the secrets {secrets}, and try again." if secrets else "Choose another backup."
+            raise Refusal(f"The workflow {quoted(name)} in {path} cannot be read. {advice}") from None
 
 
 def _contents(copy: sqlite3.Connection, made: float, missing_secrets: set[str]) -> Contents:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 import msgspec
 
@@ -28,12 +29,13 @@ COLUMNS = (
 
 _REQUIRED = {"scope", "key", "value"}
 _BY_SPELLING = {column.lower(): column for column in COLUMNS}
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _HEADER_WITHIN = 10_000  # characters
 
-# A spreadsheet takes these for a formula, a number, a date or a truth value, or trims them.
-_UNSAFE = re.compile(r"""(?![^\W\d_]|[{\["])|(?:true|false)\Z|[^\W\d_]{3,9}\W{0,2}\d[\d\W]*\Z|.*\s\Z""", re.IGNORECASE)
-# It changes line breaks and control characters, and may begin a new cell, which can be a formula, after a semicolon.
-_NEEDS_ESCAPES = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]|;[\s\"]*[-=+@]")
+# A spreadsheet takes these for a formula, a number, a date or a truth value.
+_UNSAFE = re.compile(r"""(?![^\W\d_]|[{\["])|(?:true|false)\Z|[^\W\d_]{3,9}\W{0,2}\d[\d\W]*\Z""", re.IGNORECASE)
+# It may change line breaks, control characters and a closing space, and begin a formula after a semicolon.
+_NEEDS_ESCAPES = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]|;[\s\"]*[-=+@]|\s\Z")
 _SAFE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,10}")  # longer ones are rounded, and 1.5 is a date in some countries
 
 
@@ -73,18 +75,19 @@ def _unprotect(cell: str) -> str:
 def read(text: str) -> Iterator[tuple[str, Record]]:
     """Each record with its place."""
     header_line, separator, header = _find_header(text)
-    for line, row in read_rows(text, separator):
-        if line > header_line:
-            try:
-                record = _record(header, row)
-            except Refusal as refusal:
-                raise Refusal(f"Line {line:,}: {refusal}") from None
-            yield f"Line {line:,}", record
+    if above := header_line - 1:
+        text = "\n" * above + _LINE_BREAK.split(text, above)[-1]  # blanked, so that lines keep their numbers
+    for line, row in islice(read_rows(text, separator), 1, None):
+        try:
+            record = _record(header, row)
+        except Refusal as refusal:
+            raise Refusal(f"Line {line:,}: {refusal}") from None
+        yield f"Line {line:,}", record
 
 
 def _find_header(text: str) -> tuple[int, str, list[str]]:
     """Its line, its separator and its columns. Spreadsheets save with other separators, and people add titles."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", text[:_HEADER_WITHIN]), 1):
+    for number, line in enumerate(_LINE_BREAK.split(text[:_HEADER_WITHIN]), 1):
         for separator in ",;\t|":
             names = [name.strip().strip('"').strip() for name in line.split(separator)]
             header = [_BY_SPELLING.get(re.sub(r"[\s_-]", "", name).lower(), name) for name in names]
