@@ -1,14 +1,19 @@
+import shutil
 import socket
 import sqlite3
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 from tests.support.building import graph, line, node, wired
+from tests.support.needs import need
 from tests.support.postgres import PASSWORD, postgres_server
+from tests.support.process import until
 from webapp.database import preferences
 from webapp.engine.run import Run
 from webapp.nodes.outside.databases import sqlite
@@ -271,3 +276,26 @@ def test_a_server_that_is_not_postgresql_is_named(clock):
         threading.Thread(target=answer, daemon=True).start()
         address = f"postgresql://owner@127.0.0.1:{listener.getsockname()[1]}/x"
         assert "PostgreSQL" in line(node("Query", "sql", database=address, query="SELECT 1", retries=0)).failure()
+
+
+def test_a_servers_certificate_is_verified_when_the_address_asks():
+    openssl = need(shutil.which("openssl"), "OpenSSL")
+    with postgres_server() as server:
+
+        def ask(query, options=""):
+            return line(node("Query", "sql", database=f"{server}/postgres?{options}", query=query))
+
+        folder = Path(ask("SHOW data_directory").output()[0]["data_directory"])
+        request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        subprocess.run(
+            [openssl, *request.split(), "-keyout", "server.key", "-out", "server.crt"], cwd=folder, check=True
+        )
+        shutil.chown(folder / "server.key", folder.owner())
+        with (folder / "postgresql.conf").open("a") as configuration:
+            configuration.write("ssl = on\n")
+        ask("SELECT pg_reload_conf()").output()
+        is_secure = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
+        until(lambda: ask(is_secure).output()[0]["ssl"])
+        assert ask(is_secure, f"sslmode=verify-full&sslrootcert={folder}/server.crt").output() == [{"ssl": True}]
+        assert "No secure connection" in ask(is_secure, "sslmode=verify-full").failure()
+        assert "is missing" in ask(is_secure, f"sslmode=verify-full&sslrootcert={folder}/none.crt").failure()

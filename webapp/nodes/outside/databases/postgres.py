@@ -1,5 +1,6 @@
 """SQL on a PostgreSQL server."""
 
+import os
 import ssl
 import struct
 from collections.abc import Sequence
@@ -31,7 +32,10 @@ _AS_TEXT = [
     if type(oid) is int and ("RANGE" in name or name in ("INTERVAL", "INET", "RECORD", "POINT"))
 ]
 _SESSION = """SET DateStyle = ISO; SET IntervalStyle = iso_8601; SET bytea_output = hex; SET extra_float_digits = 3;
-    SET standard_conforming_strings = on; SET client_encoding = UTF8; SELECT pg_backend_pid()"""
+    SET standard_conforming_strings = on; SET client_encoding = UTF8"""
+# Merely cancelling does nothing if it arrives between two statements.
+_TERMINATE = """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE application_name = :name AND pid <> pg_backend_pid()"""
 
 
 class _Link(Connection):  # type: ignore[misc]
@@ -56,7 +60,7 @@ class PostgresSession(Session):
         super().__init__(limits)
         self._server = server
         self._link: _Link | None = None
-        self._process = 0
+        self._name = f"Scrubjay {os.urandom(6).hex()}"  # by which a second connection can end this one
         self._seconds = 0.0
 
     def _execute(self, statements: Sequence[Statement], seconds: float, *, read_only: bool, dry: bool) -> Rows:
@@ -91,7 +95,7 @@ class PostgresSession(Session):
             self._disconnect()
         if self._link is None:
             link = self._link = self._connect(seconds + _GRACE_SECONDS)
-            self._process = link.run(f"SET statement_timeout = {round(seconds * 1000)}; {_SESSION}")[0][0]
+            link.run(f"SET statement_timeout = {round(seconds * 1000)}; {_SESSION}")
             for oid in _AS_TEXT:
                 link.register_in_adapter(oid, str)
             for oid in _JSON:
@@ -106,7 +110,10 @@ class PostgresSession(Session):
         if server.sslmode.startswith("verify"):
             security = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             if server.sslrootcert:
-                security = ssl.create_default_context(cafile=server.sslrootcert)
+                try:
+                    security = ssl.create_default_context(cafile=server.sslrootcert)
+                except OSError:
+                    raise Refusal(f"sslrootcert: {server.sslrootcert} is missing, or is no certificate.") from None
             security.check_hostname = server.sslmode == "verify-full"
         connect = partial(
             _Link,
@@ -118,10 +125,13 @@ class PostgresSession(Session):
             password=server.password,
             ssl_context=security,
             timeout=timeout,
-            application_name="Scrubjay",
+            application_name=self._name,
         )
         try:
             return connect()
+        except ssl.SSLError as error:
+            cause = getattr(error, "verify_message", None) or error.reason
+            raise Refusal(f"No secure connection to {server}: {cause}. Check sslmode and sslrootcert.") from None
         except (KeyError, ValueError, struct.error):  # pg8000 trusts whatever answers to speak its protocol
             raise Refusal(f"What answers at {server} is not PostgreSQL. Check the host and the port.") from None
 
@@ -139,14 +149,14 @@ class PostgresSession(Session):
     def _unreachable(self, error: Exception) -> Refusal:
         cause = error.__cause__ or error
         message = f"PostgreSQL at {self._server} cannot be reached: {getattr(cause, 'strerror', None) or cause}."
-        if isinstance(cause, ssl.SSLError) or "SSL" in str(cause):
+        if "SSL" in str(cause):
             return Refusal(f"{message} Check sslmode in the address.")
         return Transient(f"{message} Check the address, and that it runs.", timed_out=isinstance(cause, TimeoutError))
 
     def _interrupt(self) -> None:
         if self._link:
             with suppress(DatabaseError, InterfaceError, OSError), self._connect(_CANCEL_SECONDS) as other:
-                other.run("SELECT pg_cancel_backend(:process)", process=self._process)
+                other.run(_TERMINATE, name=self._name)
 
     def _disconnect(self) -> None:
         link, self._link = self._link, None

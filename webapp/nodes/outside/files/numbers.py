@@ -19,7 +19,8 @@ _ACCOUNTING = re.compile(r"\((.+)\)|(.+)-")  # (20.25) and 20.25- are negative
 def read_numbers(rows: Sequence[tuple[int, Object]], column: str, decimal: str) -> None:
     """Changes the items in place. An empty cell becomes null. Unless `decimal` is given, the column must show it."""
     if rows and not any(column in item for _, item in rows):
-        raise Refusal(f"It has no column {quoted(column)}.{did_you_mean(column, rows[0][1])}")
+        known = did_you_mean(column, rows[0][1]) or f" Its columns are {quoted(', '.join(rows[0][1]))}."
+        raise Refusal(f"It has no column {quoted(column)}.{known}")
     marks = [decimal] if decimal else list(_SPELLINGS)
     for line, item in rows:
         if as_text(item.get(column)).strip():
