@@ -299,3 +299,8 @@ def test_a_servers_certificate_is_verified_when_the_address_asks():
         assert ask(is_secure, f"sslmode=verify-full&sslrootcert={folder}/server.crt").output() == [{"ssl": True}]
         assert "No secure connection" in ask(is_secure, "sslmode=verify-full").failure()
         assert "is missing" in ask(is_secure, f"sslmode=verify-full&sslrootcert={folder}/none.crt").failure()
+
+
+def test_rows_can_come_as_one_item_so_that_finding_none_goes_on(file):
+    found = file.rows("SELECT name FROM stock WHERE id = {{ input.id }}", [{"id": 1}, {"id": 9}], together=True)
+    assert found == [{"rows": [{"name": "Lamp"}], "count": 1}, {"rows": [], "count": 0}]

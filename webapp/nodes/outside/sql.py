@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from webapp.engine.node import OutsideNode, Touch
-from webapp.engine.settings import Duration, Setting
+from webapp.engine.settings import Duration, Flag, Setting
 from webapp.engine.step import Step
 from webapp.errors import Refusal
 from webapp.expressions.expression import Expression
@@ -68,6 +68,7 @@ class Sql(OutsideNode):
         placeholder="SELECT * FROM orders WHERE id > {{ input.id }}",
     )
     parameters = Parameters("Parameters", "A list for ? or $1 in the query, or a mapping for :name.", more=True)
+    together = Flag("All rows as one item", "Gives one {rows, count}, also when no row is found.", more=True)
     timeout = Duration(
         "Timeout", "A query that takes longer is stopped.", default=120, least=0.01, most=86_400, more=True
     )
@@ -99,6 +100,8 @@ class Sql(OutsideNode):
             rows = step.outside.act(partial(execute, read_only=False), would=would, host=host)
         if rows is None:
             step.pass_on()
+        elif self.together:
+            step.give({"rows": rows, "count": len(rows)})
         else:
             step.give_each(rows)
 
