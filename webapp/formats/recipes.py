@@ -4,9 +4,7 @@ A recipe is one file in `gallery/`: its card, a line of `---`, and a workflow fi
 `<<origin>>` is the app's own address.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -16,14 +14,12 @@ import msgspec
 from webapp.engine.document import Document
 from webapp.engine.node import NODE_TYPES
 from webapp.engine.plan import Plan
-from webapp.engine.settings import Body, Formula, Setting
 from webapp.errors import NotFound, Refusal
-from webapp.expressions.template import Fixed
+from webapp.formats.blanks import MARK, filled
 from webapp.formats.workflow_file import as_document
-from webapp.values import as_number, as_text, quoted, to_json
+from webapp.values import as_number, quoted, to_json
 
 _GALLERY = Path(__file__).with_name("gallery")
-_MARK = re.compile(r"<<(\w+)>>")
 
 
 class Blank(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,8 +36,8 @@ class Blank(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def required(self) -> bool:
         return not self.default and not self.optional
 
-    def read(self, typed: str) -> Any:
-        text = typed.strip() or self.default
+    def read(self, typed: str, origin: str) -> Any:
+        text = typed.strip() or self.default.replace("<<origin>>", origin)
         if not text and self.required:
             raise Refusal(f"{self.label} is missing. Fill it in.")
         if self.kind == "lines":
@@ -79,15 +75,16 @@ def build(slug: str, answers: Mapping[str, str], origin: str) -> Document:
     recipe = get(slug)
     values = {"origin": origin}
     for blank in recipe.blanks:
-        values[blank.name] = blank.read(answers.get(blank.name) or blank.default.replace("<<origin>>", origin))
+        values[blank.name] = blank.read(answers.get(blank.name, ""), origin)
     document = as_document({"description": recipe.description} | _part(slug, 1))
-    document.variables = _filled(document.variables, values, as_text)
     asked = {}  # the blank that each setting came from
     for spec in document.nodes:
-        for key, typed in spec.settings.items():
-            names = _MARK.findall(to_json(typed))
+        for key, typed in list(spec.settings.items()):
+            names = MARK.findall(to_json(typed))
             asked[spec.name, key] = next((blank for blank in recipe.blanks if blank.name in names), None)
-            spec.settings[key] = _filled_setting(NODE_TYPES[spec.type].settings[key], typed, values)
+            spec.settings[key] = filled(NODE_TYPES[spec.type].settings[key], typed, values)
+            if names and spec.settings[key] in ("", []):
+                del spec.settings[key]
     for problem in Plan("", document).errors:
         if problem.node and problem.setting and (culprit := asked.get((problem.node, problem.setting))):
             label = NODE_TYPES[document.node(problem.node).type].settings[problem.setting].label
@@ -108,38 +105,3 @@ def _part(slug: str, number: int) -> Any:
     text = (_GALLERY / f"{slug}.yaml").read_text(encoding="utf-8").split("\n---\n")[number]
     tree = yaml_tree.compose(text)
     return tree and yaml_tree.Reader().value(tree)
-
-
-def _filled_setting(setting: Setting[Any], typed: Any, values: Mapping[str, Any]) -> Any:
-    """Writes the answers so that this kind of setting reads them as text, whatever they hold."""
-    if isinstance(setting, Formula | Body) and isinstance(typed, str):
-        return _MARK.sub(lambda mark: _literal(values[mark[1]]), typed)
-    return _filled(typed, values, _inert if _reads_braces(setting, typed) else as_text)
-
-
-def _reads_braces(setting: Setting[Any], typed: Any) -> bool:
-    try:
-        return not isinstance(setting.parse(_filled(typed, defaultdict(str), lambda text: "{{ 0 }}")), Fixed)
-    except Refusal:
-        return False
-
-
-def _filled(typed: Any, values: Mapping[str, Any], write: Callable[[str], str]) -> Any:
-    if isinstance(typed, dict):
-        return {name: _filled(inner, values, write) for name, inner in typed.items()}
-    if isinstance(typed, list):
-        return [_filled(inner, values, write) for inner in typed]
-    if not isinstance(typed, str):
-        return typed
-    if (whole := _MARK.fullmatch(typed)) and not isinstance(answer := values[whole[1]], str):
-        return list(map(write, answer)) if isinstance(answer, list) else answer
-    return _MARK.sub(lambda mark: write(as_text(values[mark[1]])), typed)
-
-
-def _inert(text: str) -> str:
-    """A brace at either end could join one beside it."""
-    return f"{{{{ {_literal(text)} }}}}" if "{{" in f"{{{text}{{" and text else text
-
-
-def _literal(value: Any) -> str:
-    return to_json(value).replace("{", r"\u007b")

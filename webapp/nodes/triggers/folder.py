@@ -1,13 +1,15 @@
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from webapp import clock
 from webapp.engine.node import Problem, Touch
 from webapp.engine.settings import PlainText
 from webapp.engine.workflows import Saved
 from webapp.errors import Refusal
 from webapp.memory.address import DEFAULT_INSTANCE, TRIGGER_STATE, locate
-from webapp.nodes.triggers.folder_files import list_files
+from webapp.nodes.triggers.folder_files import File, list_files
 from webapp.nodes.triggers.folder_watch import FolderWatch
 from webapp.nodes.triggers.listening import Listener, ListeningTrigger
 from webapp.nodes.triggers.plain_times import Every
@@ -53,9 +55,10 @@ class Folder(ListeningTrigger):
             yield self.error("Then move it to: choose a folder other than the watched one.", Folder.move_to)
 
     def example(self) -> Object:
-        if files := list_files(self.watched, self.pattern):
-            return max(files, key=lambda file: file.modified_ns).item()
-        raise Refusal(f"There is no file in {self.watched} to try this with. Put one there that fits {self.pattern}.")
+        with suppress(Refusal):
+            if self.path and (files := list_files(self.watched, self.pattern)):
+                return max(files, key=lambda file: file.modified_ns).item()
+        return File(str(self.watched / "example.txt"), 0, int(clock.now() * 1e9)).item()
 
     def instance_names(self, existing: Sequence[str]) -> Sequence[str]:
         return [self.instance]
@@ -69,6 +72,7 @@ class Folder(ListeningTrigger):
 
 
 def _expanded(path: str) -> Path:
+    path = path.strip().strip('"')  # Windows' “Copy as path” adds quotes
     return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for the home of an unknown user
 
 

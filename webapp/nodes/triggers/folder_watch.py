@@ -5,7 +5,6 @@ drives, and it treats a file that came while the app was closed like any other.
 """
 
 import threading
-import time
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +26,7 @@ LONGEST_RETRY = UNITS["hour"]
 RECHECK_SECONDS = 60  # of a handled file, whose run may since have been undone
 
 _REMEMBERED = 5 * 365 * UNITS["day"]  # after it was last seen
-_REST = 100  # times as long as a look took, so that a huge folder costs about 1% of a core
+_FILES_A_SECOND = 1_000  # a huge folder is looked at less often, so that it costs about 1% of a core
 
 
 @dataclass(slots=True)
@@ -66,7 +65,6 @@ class FolderWatch(Listener):
             self.due = now if self._ready else self._next_look
 
     def _look(self, now: float) -> None:
-        began = time.thread_time()
         self._looked, self._next_look = now, now + LOOK_SECONDS
         try:
             listed = list_files(self._folder, self._pattern)
@@ -77,7 +75,7 @@ class FolderWatch(Listener):
             raise
         self._complaint = _Patience(0)
         self._files = {file: self._files.get(file) or _Patience(now + self._settle) for file in listed}
-        self._next_look = now + max(LOOK_SECONDS, _REST * (time.thread_time() - began))
+        self._next_look = now + max(LOOK_SECONDS, len(listed) / _FILES_A_SECOND)
         if ripe := [
             file for file, patience in self._files.items() if patience.until <= now and not patience.is_in_hand
         ]:
