@@ -115,6 +115,12 @@ def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_expects(awkwar
     assert [cell for row in rows for cell in row if re.match(r"\s*[-=+@＝]", cell)] in ([], ["-5"])
 
 
+def test_a_column_of_remarks_added_to_an_export_is_ignored(file):
+    put("k", 1)
+    header, row = exported("csv").splitlines()
+    assert preview_import(file(header + b",Remarks\n" + row + b",checked\n")).same == 1
+
+
 def test_a_csv_typed_by_hand_needs_only_three_columns(file):
     import_entries(file("Colours\n\nKey; Value; Scope\nsky; blue; shared\n\ncount; 007; shared\n"))
     assert stored() == {"sky": "blue", "count": "007"}

@@ -91,7 +91,7 @@ _no_browser_option = click.option("--no-browser", is_flag=True, help="Only print
 @_port_option
 @_no_browser_option
 @click.pass_context
-def scrubjay(context: click.Context, **serve_options: Any) -> None:
+def scrubjay(context: click.Context, /, **serve_options: Any) -> None:
     """Workflows that remember between runs. With no command, starts the app."""
     if context.invoked_subcommand is None:
         with serve.make_context("serve", [], context) as serving:

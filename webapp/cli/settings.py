@@ -7,6 +7,7 @@ import click
 from webapp.cli.command import scrubjay, yes_option
 from webapp.database import vault
 from webapp.engine import instances
+from webapp.memory.address import DEFAULT_INSTANCE
 from webapp.nodes.browser import tools
 from webapp.values import FORMATS, read_as, to_json
 
@@ -43,7 +44,8 @@ def delete_instance(name: str, yes: bool) -> None:
     instances.require(name)
     if not yes:
         click.confirm("Delete it, with its memory, variables, secrets and browser profile?", abort=True)
-    tools.sign_out(name)
+    if name != DEFAULT_INSTANCE:  # which is refused below
+        tools.sign_out(name)
     instances.delete(name)
 
 

@@ -12,6 +12,7 @@ import msgspec
 from webapp.errors import Refusal, did_you_mean
 from webapp.formats.store_file.record import Record
 from webapp.nodes.outside.files.delimited import read_rows
+from webapp.nodes.outside.files.encoding import LINE_BREAK
 from webapp.values import FORMATS, format_of, from_json, quoted, read_as, to_json, to_stored
 
 COLUMNS = (
@@ -29,7 +30,6 @@ COLUMNS = (
 
 _REQUIRED = {"scope", "key", "value"}
 _BY_SPELLING = {column.lower(): column for column in COLUMNS}
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 _HEADER_WITHIN = 10_000  # characters
 
 # A spreadsheet takes these for a formula, a number, a date or a truth value.
@@ -76,7 +76,7 @@ def read(text: str) -> Iterator[tuple[str, Record]]:
     """Each record with its place."""
     header_line, separator, header = _find_header(text)
     if above := header_line - 1:
-        text = "\n" * above + _LINE_BREAK.split(text, above)[-1]  # blanked, so that lines keep their numbers
+        text = "\n" * above + LINE_BREAK.split(text, above)[-1]  # blanked, so that lines keep their numbers
     for line, row in islice(read_rows(text, separator), 1, None):
         try:
             record = _record(header, row)
@@ -87,7 +87,7 @@ def read(text: str) -> Iterator[tuple[str, Record]]:
 
 def _find_header(text: str) -> tuple[int, str, list[str]]:
     """Its line, its separator and its columns. Spreadsheets save with other separators, and people add titles."""
-    for number, line in enumerate(_LINE_BREAK.split(text[:_HEADER_WITHIN]), 1):
+    for number, line in enumerate(LINE_BREAK.split(text[:_HEADER_WITHIN]), 1):
         for separator in ",;\t|":
             names = [name.strip().strip('"').strip() for name in line.split(separator)]
             header = [_BY_SPELLING.get(re.sub(r"[\s_-]", "", name).lower(), name) for name in names]
@@ -98,9 +98,9 @@ def _find_header(text: str) -> tuple[int, str, list[str]]:
 
 
 def _check_columns(line: int, names: list[str]) -> None:
-    """A misspelt `expires` that was ignored would keep entries for ever."""
+    """A stranger is ignored only if it stands in for none of ours: a misspelt `expires` would keep entries for ever."""
     for name in names:
-        if name not in COLUMNS:
+        if name not in COLUMNS and not set(COLUMNS).issubset(names):
             advice = did_you_mean(name, COLUMNS) or " Remove it."
             raise Refusal(f"Line {line}: {quoted(name)} is not a column that entries have.{advice}")
         if names.count(name) > 1:

@@ -1,0 +1,51 @@
+"""Export, import, backup and erasing, with 1,000,000 entries
+
+Commands start in a process of their own.
+"""
+
+import subprocess
+import threading
+import time
+
+from tests.benchmarks.figures import Figure, median_ms, ms
+from tests.support.building import line, node
+from tests.support.process import COMMAND
+from webapp.engine import forgetting
+from webapp.formats.backup import restore_backup, write_backup
+from webapp.formats.store_file import export_entries, import_entries, preview_import
+from webapp.memory.browse import Selection
+
+ENTRIES = 1_000_000
+
+
+def timed(what, work):
+    began = time.perf_counter()
+    work()
+    return Figure(what, f"{time.perf_counter() - began:.1f} s")
+
+
+def measure(folder):
+    counter = line(node("Count", "data-store", operation="increment", key="n"), name="Counter")
+    for arguments in (["run", "Counter"], ["store", "get", "n", "--workflow", "Counter"]):
+        command = [*COMMAND, *arguments, "--data-dir", folder / "data"]
+        span = median_ms(lambda command=command: subprocess.run(command, check=True, capture_output=True))
+        yield Figure(f"`scrubjay {' '.join(arguments[:2])}`, start to end", ms(span), "under 250 ms", span < 250)
+
+    with (file := folder / "entries.csv").open("w") as opened:
+        opened.write("scope,key,value\n")
+        opened.writelines(f"shared,key-{number},value number {number}\n" for number in range(ENTRIES))
+    yield timed("Preview an import", lambda: preview_import(file))
+    yield timed("Import", lambda: import_entries(file))
+
+    def export(format):
+        return sum(map(len, export_entries(Selection(), format)))
+
+    yield timed("Export as JSON", lambda: export("json"))
+    (exporting := threading.Thread(target=export, args=("csv",))).start()
+    yield Figure("A run during an export", ms(median_ms(counter.output)))
+    exporting.join()
+    yield timed("Export as CSV", lambda: export("csv"))
+    yield timed("Back up", lambda: write_backup(folder / "backup"))
+    yield timed("Restore", lambda: restore_backup(folder / "backup"))
+    yield timed("Count the runs that quote them", lambda: forgetting.runs_quoting(Selection()))
+    yield timed("Erase, with runs and traces", lambda: forgetting.erase(Selection(), with_runs=True))
