@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.building import stored
-from tests.support.servflow import Imported, answering, refusal_of
+from tests.support.servflow import Imported, answering, file_answering, refusal_of
 from tests.support.site import Answer
 from webapp.database import vault
 from webapp.formats.workflow_file import read_workflow, write_workflow
@@ -320,3 +320,11 @@ def test_http_fails_only_where_it_is_told_to(site, expectation, cause):
 def test_what_cannot_be_imported_is_refused_by_name_and_line(file, line, named):
     message = refusal_of(file)
     assert message.startswith(f"Line {line}: ") and named in message, message
+
+
+def test_a_small_file_that_would_make_a_huge_workflow_is_refused():
+    file = file_answering("", **{f"{'a' * 150}{number}": ("static", {"return": 1}) for number in range(50)})
+    for action in file["actions"].values():
+        action["fail"] = "response.answer"
+    file["responses"]["answer"]["body"] = "{{ .error }}" * 1_000
+    assert "5 MiB" in refusal_of(json.dumps(file))

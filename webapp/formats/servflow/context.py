@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from webapp.engine.document import camel_case
 from webapp.engine.graph import reachable
-from webapp.engine.workflows import MAX_NAME
+from webapp.engine.workflows import MAX_BYTES, MAX_NAME
+from webapp.errors import Refusal
 from webapp.formats.servflow.configuration import StepId
 from webapp.formats.servflow.javascript import Js, named
 
@@ -20,6 +21,7 @@ class Names:
 
     def __init__(self) -> None:
         self._names: dict[StepId, str] = {}
+        self._outputs: dict[StepId, Js] = {}
         self._taken = {""}
         self._copies: defaultdict[str, int] = defaultdict(int)
 
@@ -30,11 +32,12 @@ class Names:
                 self._copies[camel_case(stem)] += 1
                 name = f"{stem} {self._copies[camel_case(stem)] + 1}".strip()
             self._taken.add(camel_case(name))
-            self._names[step] = name
+            self._names[step], self._outputs[step] = name, named("outputs", camel_case(name))
         return self._names[step]
 
     def output(self, step: StepId) -> Js:
-        return named("outputs", camel_case(self.of(step)))
+        self.of(step)
+        return self._outputs[step]
 
 
 class FileContext:
@@ -46,6 +49,7 @@ class FileContext:
         self.parameters: dict[str, None] = {}  # those that templates ask for, in order
         self.lacking: defaultdict[StepId, dict[str, None]] = defaultdict(dict)  # the actions that a step reads in vain
         self.step = REQUEST  # the one being converted
+        self._room = MAX_BYTES
 
     @property
     def request(self) -> Js:
@@ -56,6 +60,14 @@ class FileContext:
         return named(self.names.output(PARAMETERS).code, name)._replace(kind="text")
 
     def result(self, action: str) -> Js:
+        # Counted as it is written, since a short name in the file can stand for a long expression.
+        result = self._result(action)
+        self._room -= len(result.code)
+        if self._room < 0:
+            raise Refusal("As a workflow, the file would be larger than the limit of 5 MiB. Split it.")
+        return result
+
+    def _result(self, action: str) -> Js:
         if action == "error" and action not in self.readings:
             errors = (self.names.output(step).member("error").code for step in reversed(self.can_fail))
             return Js(" ?? ".join([*errors, '""']), "text", True)
