@@ -1,5 +1,6 @@
 """Where an item came from, and which claims wait for it to be delivered."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -24,14 +25,7 @@ class Hold:
             parent.count += 1
 
     def release(self) -> None:
-        pending = [self]
-        while pending:
-            hold = pending.pop()
-            hold.count -= 1
-            if hold.count == 0 and not hold.has_failed:
-                for claim in hold.claims:
-                    claim.collection.settle(claim)
-                pending += reversed(hold.parents)
+        release_all([self])
 
     def fail(self) -> None:
         """Hands back its claims and its ancestors', so that their items come again."""
@@ -60,6 +54,20 @@ def common_ancestors(items: Sequence[Item]) -> Ancestors | None:
         for name, value in first.items()
         if all(item.ancestors and item.ancestors.get(name) is value for item in items)
     } or None
+
+
+def release_all(holds: Sequence[Hold]) -> None:
+    """Claims that come due together are settled together, which is far quicker for many."""
+    pending, due = list(reversed(holds)), defaultdict(list)
+    while pending:
+        hold = pending.pop()
+        hold.count -= 1
+        if hold.count == 0 and not hold.has_failed:
+            for claim in hold.claims:
+                due[claim.collection].append(claim)
+            pending += reversed(hold.parents)
+    for collection, claims in due.items():
+        collection.settle_all(claims)
 
 
 def hand_back(items: Iterable[Item]) -> None:

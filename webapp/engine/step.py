@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from webapp import clock
 from webapp.database.masking import mask
 from webapp.database.preferences import RAISE_IT
-from webapp.engine.lineage import Hold, Item, common_ancestors, hand_back
+from webapp.engine.lineage import Hold, Item, common_ancestors, hand_back, release_all
 from webapp.engine.names import Names
 from webapp.engine.node import ERROR_PORT, Trait
 from webapp.engine.outside import Outside, Rehearsed
@@ -201,6 +201,11 @@ class Step:
 
     # How the engine drives it.
 
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Items done, and in all."""
+        return self.index, len(self.items)
+
     def feed(self, items: Sequence[Item]) -> None:
         """Runs the node over these items. In an atomic stretch it is called once for each."""
         began = time.perf_counter()
@@ -266,8 +271,8 @@ class Step:
         if self._opened:
             holds += self._opened
             self._opened = []
-        for hold in holds:
-            hold.release()
+        if holds:
+            release_all(holds)
 
 
 def _raised(value: T | Refusal) -> T:

@@ -1,6 +1,7 @@
 """The operations on one collection, and the limits that they respect."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from webapp.memory.store import Memory
 
 
+_FEW = 50
+
+
 @dataclass(slots=True)
 class Claim:
     """A write that waits until its item has been delivered, and meanwhile keeps other runs off the key."""
@@ -27,6 +31,7 @@ class Claim:
     ttl: float | None
     author: Author
     is_new: bool
+    is_sole: bool = False  # its key had no claim either, so while it stands there is nothing for it to replace
 
 
 class Collection:
@@ -36,6 +41,16 @@ class Collection:
         self.address = address
         self._memory = memory
         self._rows = rows
+        self._written: list[str] | None = None
+
+    def written(self) -> list[str]:
+        """A list that gains each key written from now on. It is a new list once it may have missed any."""
+        if self._written is None:
+            self._written = []
+        return self._written
+
+    def turn_ended(self) -> None:
+        self._written = None
 
     def get(self, key: str) -> Entry | None:
         entry = self._rows.get(as_key(key))
@@ -79,13 +94,18 @@ class Collection:
     def clear(self) -> int:
         cleared = self._rows.count()
         self._rows.clear(self._memory.author)
+        self._written = None
         self._memory.observe("cleared", self.address, "", None, None)
         return cleared
 
     def unseen(self, keys: Sequence[str], ttl: float) -> "frozenset[str]":
         """Those of these keys, which hold no NUL, with neither entry nor claim. The others live `ttl` from now."""
         now = clock.now()
-        return frozenset(self._rows.sight(keys, now + ttl, now + with_slack(ttl))).difference(self._rows.claims(None))
+        absent = frozenset(self._rows.sight(keys, now + ttl, now + with_slack(ttl)))
+        if len(absent) > _FEW:
+            return absent.difference(self._rows.claims(None))
+        # Reading all claims for each of a Sub Flow's calls would take quadratic time.
+        return frozenset(key for key in absent if not self._rows.claims(key))
 
     def latest(self, key: str) -> Any:
         """The newest claimed value, else the entry's, else UNDEFINED."""
@@ -104,6 +124,20 @@ class Collection:
         self._memory.reserved[self.address[:3]] += before is None
         return self._claim(key, after.text, ttl, is_new=before is None)
 
+    def claim_unseen(self, keys: Sequence[str], value: Any, ttl: float) -> list[Claim]:
+        """As `claim`, all or none, for distinct keys that `unseen` has just given."""
+        if not keys:
+            return []
+        author, last = self._memory.author, self._entry(keys[-1], value, None)
+        size = len("".join(keys).encode()) + len(keys) * len(last.text.encode())
+        self._make_room_for(last.key, len(keys), size)
+        self._memory.reserved[self.address[:3]] += len(keys)
+        numbers = self._rows.add_claims(keys, last.text, author.run)
+        return [
+            Claim(self, number, key, last.text, ttl, author, True, True)
+            for number, key in zip(numbers, keys, strict=True)
+        ]
+
     def claim_deletion(self, key: str) -> Claim:
         return self._claim(key, None, None, is_new=False)
 
@@ -117,6 +151,20 @@ class Collection:
             key, text, author = claim.key, claim.text, claim.author
             after = None if text is None else Entry(key, text, _expiry(claim.ttl), clock.now(), author.run)
             self._write(key, self._rows.get(key), after, author, claim.number)
+
+    def settle_all(self, claims: Sequence[Claim]) -> None:
+        """The first few go singly, so that the run view shows them. Sole claims after those go in bulk."""
+        in_bulk: defaultdict[tuple[float | None, str], dict[int, str]] = defaultdict(dict)
+        for index, claim in enumerate(claims):
+            if claim.is_sole and index >= _FEW:
+                in_bulk[claim.ttl, claim.author.node][claim.number] = claim.key
+            else:
+                self.settle(claim)
+        for (ttl, node), keys in in_bulk.items():
+            self._memory.enter(self.address)
+            self._memory.reserved[self.address[:3]] -= len(keys)
+            self._written = None
+            self._rows.settle_sole(keys, _expiry(ttl), Author(claims[0].author.run, node))
 
     def hand_back(self, claim: Claim) -> bool:
         self._memory.enter(self.address)
@@ -136,6 +184,8 @@ class Collection:
         self._rows.void_claims(key, older_than=claim)
         if before or after:
             self._rows.write(key, before, after, by)
+            if self._written is not None:
+                self._written.append(key)
             self._memory.observe("changed", self.address, key, before, after)
 
     def _entry(self, key: str, value: Any, expires: float | None) -> Entry:
@@ -145,20 +195,22 @@ class Collection:
         return Entry(key, text, expires, clock.now(), self._memory.author.run)
 
     def _make_room(self, before: Entry | None, after: Entry) -> None:
-        growth = after.size - (before.size if before else 0)
-        if growth > 0 and self._limit_passed(before is None, growth):
+        self._make_room_for(after.key, int(before is None), after.size - (before.size if before else 0))
+
+    def _make_room_for(self, key: str, new_entries: int, growth: int) -> None:
+        if growth > 0 and self._limit_passed(new_entries, growth):
             self._rows.purge_expired()
-            if limit := self._limit_passed(before is None, growth):
+            if limit := self._limit_passed(new_entries, growth):
                 scope = SCOPES.get(self.address.scope, self.address.scope)
                 raise Refusal(
-                    f"The scope “{scope}” is at its limit of {limit}, so {quoted(after.key)} was not stored. "
+                    f"The scope “{scope}” is at its limit of {limit}, so {quoted(key)} was not stored. "
                     f"Free some space under Settings → Preferences → Data store. {RAISE_IT}"
                 )
 
-    def _limit_passed(self, is_new: bool, growth: int) -> str:
+    def _limit_passed(self, new_entries: int, growth: int) -> str:
         limits = self._memory.limits
         entries, size = self._rows.usage()
-        if is_new and entries + self._memory.reserved[self.address[:3]] >= limits.scope_entries:
+        if new_entries and entries + self._memory.reserved[self.address[:3]] + new_entries > limits.scope_entries:
             return f"{limits.scope_entries:,} entries"
         return describe_size(limits.scope_mib * MIB) if size + growth > limits.scope_mib * MIB else ""
 

@@ -1,11 +1,11 @@
 """A collection in SQLite. Its callers hold the write turn whenever they write."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import starmap
 
 from webapp import clock
 from webapp.database import db, processes
-from webapp.memory.address import Address
+from webapp.memory.address import TRIGGER_STATE, Address
 from webapp.memory.rows import Author, Entry
 from webapp.values import to_json
 
@@ -90,6 +90,8 @@ class DiskRows:
                 DO UPDATE SET size = ?3, expires = ?4, modified = ?5, run = ?6, value = ?7""",
                 (collection, key, after.size, after.expires, after.modified, after.run, after.text),
             )
+        if self._address.scope == TRIGGER_STATE and author.run is None:
+            return  # the app's own notes, such as each tick of a schedule, would crowd out the user's history
         db.run(
             f"{_RECORD} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (collection, key, clock.now(), author.run, author.node, *_version(before), *_version(after)),
@@ -116,6 +118,24 @@ class DiskRows:
     def add_claim(self, key: str, text: str | None, run: int | None) -> int:
         sql = "INSERT INTO claim (collection, key, process, run, value) VALUES (?, ?, ?, ?, ?)"
         return db.run(sql, (self._created(), key, processes.own(), run, text)).lastrowid or 0
+
+    def add_claims(self, keys: Sequence[str], text: str, run: int | None) -> Sequence[int]:
+        sql = "INSERT INTO claim (collection, key, process, run, value) SELECT ?, value, ?, ?, ? FROM json_each(?)"
+        last = db.run(sql, (self._created(), processes.own(), run, text, to_json(keys))).lastrowid or 0
+        return range(last - len(keys) + 1, last + 1)
+
+    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> None:
+        standing = "FROM claim WHERE id IN (SELECT value FROM json_each(?1))"
+        given = (to_json(list(keys)), expires, clock.now(), author.run)
+        db.run(
+            f"""INSERT INTO entry (collection, key, size, expires, modified, run, value)
+            SELECT collection, key, length(CAST(key || value AS BLOB)), ?2, ?3, ?4, value {standing}
+            ON CONFLICT (collection, key)
+            DO UPDATE SET size = excluded.size, expires = ?2, modified = ?3, run = ?4, value = excluded.value""",
+            given,
+        )
+        db.run(f"{_RECORD} SELECT collection, key, ?3, ?4, ?5, NULL, NULL, value, ?2 {standing}", (*given, author.node))
+        db.run(f"DELETE {standing}", given[:1])
 
     def drop_claim(self, key: str, number: int) -> bool:
         return db.run("DELETE FROM claim WHERE id = ?", (number,)).rowcount > 0

@@ -1,7 +1,7 @@
 """A collection in RAM: the `run` scope by itself, and a dry run's writes laid over real memory."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from operator import attrgetter
@@ -76,6 +76,14 @@ class RamRows:
         number = next(self._numbers)
         self._claims.setdefault(key, {})[number] = text
         return number
+
+    def add_claims(self, keys: Sequence[str], text: str, run: int | None) -> Sequence[int]:
+        return [self.add_claim(key, text, run) for key in keys]
+
+    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> None:
+        for number, key in keys.items():
+            if text := self._claims.get(key, {}).pop(number, None):
+                self.write(key, None, Entry(key, text, expires, clock.now(), author.run), author)
 
     def drop_claim(self, key: str, number: int) -> bool:
         own = self._claims.get(key, {})

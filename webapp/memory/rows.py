@@ -1,6 +1,6 @@
 """What a collection needs from the place that keeps it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 import msgspec
@@ -58,6 +58,11 @@ class Rows(Protocol):
         """The newest claimed JSON of one key or all; None where the claim is to delete."""
 
     def add_claim(self, key: str, text: str | None, run: int | None) -> int: ...
+
+    def add_claims(self, keys: Sequence[str], text: str, run: int | None) -> Sequence[int]: ...
+
+    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> None:
+        """Makes entries of those of these claims, by number, that still stand. Their keys have no live entry."""
 
     def drop_claim(self, key: str, number: int) -> bool:
         """Whether it still stood."""

@@ -54,6 +54,8 @@ class Memory:
     def turn_ended(self) -> None:
         for rows in self._on_disk:
             rows.forget_id()
+        for collection in self.collections.values():
+            collection.turn_ended()
 
     def observe(self, kind: Kind, address: Address, key: str, before: Entry | None, after: Entry | None) -> None:
         if len(self.accesses) < MAX_ACCESSES:

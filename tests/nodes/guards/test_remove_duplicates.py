@@ -118,17 +118,47 @@ def test_what_could_not_be_remembered_is_not_delivered(site):
     assert site.delivered == []
 
 
-def test_a_quiet_step_costs_the_same_few_statements_however_many_items_it_has():
+def test_a_step_costs_the_same_few_statements_however_many_items_it_has(monkeypatch):
+    seen, run = [], db.run
+    monkeypatch.setattr(db, "run", lambda sql, parameters=(): seen.append(sql) or run(sql, parameters))
+
     def statements(count):
-        fresh, seen = line(guard()), []
+        fresh = line(guard())
         fresh.output(rows(*range(count)))
-        with db.alone() as writer:
-            writer.set_trace_callback(seen.append)
-        fresh.output(rows(*range(count)))
-        writer.set_trace_callback(None)
+        seen.clear()
+        fresh.output(rows(*range(2 * count)))
         return len(seen)
 
     assert statements(2000) == statements(100)
+
+
+@pytest.mark.parametrize("scope", ["workflow", "run"])
+def test_a_large_batch_is_remembered_like_a_small_one(scope):
+    place = {"scope": scope, "collection": "seen"}
+    fresh = graph(
+        node("Start", "manual", next=["New", "List"]),
+        guard(next="Most", **place),
+        node("Most", "limit", count=200, next="Drop"),
+        node("Drop", "filter", condition="false"),
+        node("List", "data-store", operation="list", **place),
+    )
+    keys = [f"é{number:03}" for number in range(300)]
+    assert [entry["key"] for entry in fresh.output(rows(*keys))] == keys[:200]
+
+
+def test_a_large_batch_has_sizes_and_history_and_yields_to_a_newer_write(site, clock):
+    place = {"scope": "persist", "collection": "seen"}
+    newer = line(node("Set", "data-store", operation="set", key="é150", value="mine", **place))
+    fresh = line(guard(keep_days=1, **place), node("All", "aggregate"), site.delivery())
+    batch = rows(*(f"é{number:03}" for number in range(200)))
+    fresh.output(batch)
+    clock.advance(2 * DAY)  # so the second time there are expired rows in the way
+    site.rejects = lambda item: not newer.output()
+    fresh.output(batch)
+    assert (len(stored()), stored()["é150"]) == (200, "mine")
+    assert db.run("SELECT entries, bytes FROM owner").fetchall() == [(200, 200 * 9 + 2)]
+    assert past_runs.undo(int(fresh.last.id)).restored == 199
+    assert stored() == {"é150": "mine"}
 
 
 class TestSkippingTheFirstRun:

@@ -94,26 +94,26 @@ class RemoveDuplicates(Guard):
         collection, ttl = self.open(step), self.keep_days * UNITS["day"]
         starting = first_runs.among(collection, groups, step.run.id) if self.first_run == "skip" else set()
         unseen, lifetime = set(collection.unseen(keys, ttl)), with_slack(ttl)
-        new: list[Item] = []
+        new: dict[str, Item] = {}
+        skipped: list[str] = []
         seen: list[Item] = []
+        reasons = []
         for item, key, group in zip(items, keys, groups, strict=True):
             if key in unseen:
-                try:
-                    if group in starting:
-                        collection.set(key, True, lifetime)
-                    else:
-                        new.append(step.claiming(item, collection.claim(key, True, lifetime)))
-                except Refusal as refusal:
-                    step.fail(item, refusal)
-                    continue
                 unseen.remove(key)
                 if group not in starting:
+                    new[key] = item
                     continue
+                skipped.append(key)
             if len(seen) < SAMPLE_ITEMS:
                 why = "It was there on the first run." if group in starting else "An item with this key came before."
-                self.explain(step, item, why, collection, key)
+                reasons.append((item, why, key))
             seen.append(item)
-        step.send(new, "new")
+        collection.settle_all(collection.claim_unseen(skipped, True, lifetime))
+        claims = collection.claim_unseen(list(new), True, lifetime)
+        for item, why, key in reasons:
+            self.explain(step, item, why, collection, key)
+        step.send(list(map(step.claiming, new.values(), claims)), "new")
         step.send(seen, "seen")
 
     def _keyed(self, step: Step) -> tuple[Sequence[Item], Sequence[str], Sequence[str]]:
