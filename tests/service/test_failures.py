@@ -24,7 +24,8 @@ def call(workflow, results, **options):
 
 @pytest.fixture
 def announced(site, monkeypatch):
-    preferences.update({"announce_to": site.url.replace("http", "json") + "/deliver"})
+    vault.set_secret("PHONE", site.url.replace("http", "json") + "/deliver")
+    preferences.update({"announce_to": "{{ secrets.PHONE }}"})
     monkeypatch.setattr(announcements, "send_soon", announcements.send_waiting)
     return lambda: [message["title"] for message in site.delivered]
 

@@ -73,10 +73,16 @@ def get(slug: str) -> Recipe:
 def build(slug: str, answers: Mapping[str, str], origin: str) -> Document:
     """The recipe's workflow with its blanks filled in. A blank that is left out has its default."""
     recipe = get(slug)
-    values = {"origin": origin}
-    for blank in recipe.blanks:
-        values[blank.name] = blank.read(answers.get(blank.name, ""), origin)
-    document = as_document({"description": recipe.description} | _part(slug, 1))
+    if any("{" in answer for answer in answers.values()):
+        # Braces are written as an expression that gives them, which only a run would check. These look the same.
+        _checked(recipe, {name: answer.replace("{", "｛") for name, answer in answers.items()}, origin)
+    return _checked(recipe, answers, origin)
+
+
+def _checked(recipe: Recipe, answers: Mapping[str, str], origin: str) -> Document:
+    values = {blank.name: blank.read(answers.get(blank.name, ""), origin) for blank in recipe.blanks}
+    values["origin"] = origin
+    document = as_document({"description": recipe.description} | _part(recipe.slug, 1))
     asked = {}  # the blank that each setting came from
     for spec in document.nodes:
         for key, typed in list(spec.settings.items()):

@@ -11,6 +11,9 @@ from webapp.durations import UNITS
 from webapp.errors import Refusal
 from webapp.memory.address import TRIGGER_STATE, locate
 from webapp.memory.store import Memory, by_hand, look_at
+from webapp.nodes.outside.delivery import deliver
+from webapp.nodes.outside.notify import INBOX
+from webapp.service import destinations
 
 FIRST_RETRY = 30
 LONGEST_RETRY = UNITS["hour"]
@@ -21,7 +24,7 @@ _sending = threading.Lock()
 
 
 def add(memory: Memory, title: str, message: str) -> None:
-    if _address():
+    if preferences.current().announce_to:
         notice = {"title": mask(title), "message": mask(message), "due": 0, "delay": FIRST_RETRY}
         memory.collection(_OUTBOX).set(f"{time.time_ns():020}", notice, GIVEN_UP_AFTER)
 
@@ -49,10 +52,8 @@ def send_waiting() -> None:
 
 
 def _send(title: str, message: str) -> bool:
-    from webapp.nodes.outside.delivery import deliver
-
     try:
-        if address := _address():
+        if (address := destinations.resolve(preferences.current().announce_to)) != INBOX:
             deliver(address, title, message)
     except Refusal as refusal:
         logging.getLogger(__name__).warning(
@@ -60,8 +61,3 @@ def _send(title: str, message: str) -> bool:
         )
         return False
     return True
-
-
-def _address() -> str:
-    address = preferences.current().announce_to.strip()
-    return "" if address == "inbox" else address

@@ -21,6 +21,7 @@ CROWD = 16
 CROWD_SECONDS = 1
 
 _SHORTEST_TICK = 0.05
+_GATHER = 0.01  # runs that end together then cost one tick, and not one each
 _log = logging.getLogger(__name__)
 
 
@@ -29,7 +30,7 @@ class _Post:
     """One trigger on one instance."""
 
     saved: workflows.Saved
-    plan: Plan
+    plan: Plan  # as it was when the listener was made
     node: ListeningTrigger
     instance: str
     listener: Listener
@@ -45,7 +46,7 @@ class _Post:
 
 class Listeners:
     def __init__(self) -> None:
-        self.wake = threading.Event()
+        self._wake = threading.Event()
         self._posts: dict[tuple[str, str, str], _Post] = {}
         self._workers: dict[threading.Thread, float] = {}  # with when each began
         self._data_version = None
@@ -55,8 +56,9 @@ class Listeners:
     def listen(self, stopping: threading.Event) -> None:
         delay = TICK_SECONDS  # the first moments belong to the first requests
         while True:
-            self.wake.wait(delay)
-            self.wake.clear()
+            if self._wake.wait(delay):
+                time.sleep(_GATHER)
+            self._wake.clear()
             if stopping.is_set():
                 return
             try:
@@ -133,7 +135,7 @@ class Listeners:
         except Exception as error:
             _log.warning("“%s” will try again: %s", post.plan.name, error, exc_info=not isinstance(error, Refusal))
             post.listener.due = max(post.listener.due, now + RETRY_SECONDS)
-        self.wake.set()
+        self._wake.set()
 
 
 def _listening(plan: Plan) -> list[ListeningTrigger]:

@@ -142,6 +142,13 @@ def test_a_missing_folder_is_announced_once_and_watched_when_it_is_back(clock, t
     assert str(tray) in notices()[0].message
 
 
+def test_the_apps_own_data_is_neither_watched_nor_moved(clock, data, tray, site, watching):
+    watching(path=str(data), move_to=str(tray))
+    Host(clock).live(4)
+    assert (site.delivered, contents(tray)) == ([], {})
+    assert "own data folder" in notices()[0].message
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_a_name_that_is_not_text_holds_up_no_other(clock, tray, site, watching):
     watching()

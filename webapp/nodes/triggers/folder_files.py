@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from webapp import clock
 from webapp.errors import Refusal
+from webapp.nodes.outside.file_path import keep_out_of_data_folder
 from webapp.values import Object
 
 # Hidden files, the locks of office programs, and downloads that are still under way.
@@ -45,6 +46,7 @@ def list_files(folder: Path, patterns: str) -> list[File]:
     ]
     files = []
     try:
+        keep_out_of_data_folder(folder)
         with os.scandir(folder) as entries:
             for entry in entries:
                 is_passing = _PASSING.match(entry.name)
@@ -70,6 +72,7 @@ def move(file: File, folder: Path) -> None:
 
     source = Path(file.path)
     try:
+        keep_out_of_data_folder(folder)
         folder.mkdir(parents=True, exist_ok=True)
         target = _reserve(folder, source)
         try:
