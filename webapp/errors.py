@@ -12,7 +12,11 @@ class NotFound(Refusal):
 
 
 class Conflict(Refusal):
-    """Something changed, or already exists, since the user last looked."""
+    """It cannot be done as things stand: a name is taken, say."""
+
+
+class Stale(Conflict):
+    """It was changed since the user last looked."""
 
 
 class Busy(Refusal):

@@ -69,6 +69,10 @@ def _editing() -> Iterator[Vault]:
         _load.cache_clear()
 
 
+def no_secret(name: str) -> Refusal:
+    return Refusal(f"There is no secret named {name}. Add it under Settings → Secrets.")
+
+
 def set_secret(name: str, value: str, instance: str = GENERAL) -> None:
     if not re.fullmatch(r"[\w.-]{1,100}", name):
         raise Refusal(f"“{name}” cannot name a secret. Use up to 100 letters, digits, dots, dashes and underscores.")

@@ -1,5 +1,6 @@
 """The accounts, devices or sites that workflows run for, and their variables."""
 
+from collections.abc import Callable
 from typing import Any
 
 from webapp.database import db, vault
@@ -13,6 +14,8 @@ from webapp.memory.store import Memory, by_hand, look_at
 from webapp.values import Object, quoted
 
 MAX_NAME = 100
+
+BEFORE_DELETING: list[Callable[[str], None]] = []  # for what else keeps something for each instance: the browser
 
 
 def names() -> list[str]:
@@ -45,6 +48,8 @@ def delete(name: str) -> None:
     require(name)
     if name == DEFAULT_INSTANCE:
         raise Refusal("The default instance cannot be deleted.")
+    for forget in BEFORE_DELETING:
+        forget(name)
     erase.clear(Selection(instance=name, with_hidden=True))
     vault.delete_secrets_of(name)
     with db.writing():

@@ -45,8 +45,7 @@ class Names:
                 otherwise = self._only_item(node)
                 return _narrowed([(item.ancestors or _NONE).get(node, otherwise) for item in self._items])
             case ("secrets", secret):
-                missing = Refusal(f"There is no secret named {secret}. Add it under Settings → Secrets.")
-                return Same(self._secrets().get(secret, missing))
+                return Same(self._secrets().get(secret) or vault.no_secret(secret))
             case ("instance",):
                 return Same({"name": run.instance, "variables": instances.variables_for_run(run.memory, run.instance)})
             case ("run",):

@@ -162,6 +162,11 @@ class Node:
     def all_ports(cls) -> tuple[str, ...]:
         return (*cls.ports, ERROR_PORT) if cls.can_fail else cls.ports
 
+    @classmethod
+    def first_port(cls) -> str:
+        """The one that a wire leaves by, where the file names none."""
+        return cls.ports[0] if cls.ports else "success"
+
     def uses(self, setting: Setting[Any]) -> bool:
         return self._holds(setting.when)
 

@@ -14,6 +14,7 @@ STATUSES = ("success", "failure", "cancelled", "interrupted")
 UNFINISHED = ("waiting", "running")
 
 _RECENT_RUNS = 20  # how far back to look for a node's last step
+_EARLY_STEPS = 1_000
 _decode_step = msgspec.json.Decoder(StepRecord).decode
 
 
@@ -85,20 +86,19 @@ def steps(id: int, limit: int, *, after: int = 0) -> dict[int, StepRecord]:
     return {number: found[number] for number in sorted(found)[:limit]}
 
 
-def steps_in_progress(id: int) -> list[StepRecord]:
-    """Their counts may be read; their samples are not masked yet."""
-    return [step.record.live for step in list(run.open_steps)] if (run := ACTIVE.get(id)) else []
+def step(id: int, number: int) -> StepRecord | None:
+    return steps(id, 1, after=number - 1).get(number)
 
 
-def last_step(workflow: str, node: str) -> tuple[int, StepRecord] | None:
-    """The node's latest step that kept its samples, and that step's run."""
+def latest_steps(workflow: str) -> dict[str, tuple[int, int]]:
+    """For each node, the run that last reached it, and the number of its first step there."""
     rows = db.run(
-        f"""SELECT run, record FROM step WHERE workflow = ?1 AND node = ?2
+        f"""SELECT node, run, number FROM step WHERE workflow = ?1 AND number <= {_EARLY_STEPS}
         AND run IN (SELECT id FROM run WHERE workflow = ?1 ORDER BY id DESC LIMIT {_RECENT_RUNS})
-        AND record NOT LIKE '%"is_abridged":true}}' ORDER BY run DESC, number DESC LIMIT 1""",
-        (workflow, node),
-    ).fetchall()
-    return (rows[0][0], _decode_step(rows[0][1])) if rows else None
+        ORDER BY run, number DESC""",
+        (workflow,),
+    )
+    return {node: (run, number) for node, run, number in rows}
 
 
 def undo(id: int) -> history.Undone:

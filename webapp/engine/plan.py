@@ -8,7 +8,7 @@ from typing import Any
 
 from webapp.engine.document import Document, camel_case
 from webapp.engine.graph import reachable, reading_order
-from webapp.engine.node import NODE_TYPES, Node, Problem, Trait, Trigger
+from webapp.engine.node import NODE_TYPES, Node, Problem, Touch, Trait, Trigger
 from webapp.engine.variables import declaration_faults
 from webapp.errors import Refusal, did_you_mean
 
@@ -59,9 +59,22 @@ class Plan:
         self.idlers = [place for place in self.places if type(place.node).idle is not Node.idle]
         self._study()
 
+    @property
+    def runs_by_itself(self) -> bool:
+        return any(map(_runs_by_itself, self.triggers))
+
     def default_trigger(self) -> Place:
-        by_hand = (place for place in self.triggers if not place.node.runs_by_itself)  # type: ignore[attr-defined]
-        return next(by_hand, self.triggers[0])
+        return min(self.triggers, key=_runs_by_itself)
+
+    def touches(self) -> dict[str, list[str]]:
+        """What it can reach beyond itself, by kind."""
+        found = [touch for place in self.places for touch in place.node.touches()]
+        paths = {path[:2] for place in self.places for path in place.node.paths() if path[0] == "secrets"}
+        found += [Touch("secret", str(path[1]) if path[1:] else "any of them") for path in sorted(paths, key=str)]
+        by_kind: dict[str, list[str]] = {}
+        for kind, what in dict.fromkeys(found):
+            by_kind.setdefault(kind, []).append(what)
+        return by_kind
 
     def refuse_if_broken(self) -> None:
         if self.errors:
@@ -71,7 +84,7 @@ class Plan:
     def _connect(self, place: Place) -> Iterator[Problem]:
         node, ports = place.node, place.node.all_ports()
         yield from node.invalid or node.faults()
-        for port, names in node.spec.wires(ports[0] if ports else "success").items():
+        for port, names in node.spec.wires(node.first_port()).items():
             if port not in ports:
                 yield node.error(f"It has no port “{port}”. Its ports are: {', '.join(ports) or 'none'}.")
                 continue
@@ -116,6 +129,10 @@ class Plan:
                 self.errors.append(place.node.error(message))
             for target in place.targets():
                 target.sources.append(place)
+
+
+def _runs_by_itself(place: Place) -> bool:
+    return isinstance(place.node, Trigger) and place.node.runs_by_itself
 
 
 def _numbered(places: list[Place], triggers: list[Place]) -> list[Place]:

@@ -44,6 +44,7 @@ class Setting(Generic[T]):
     widget: ClassVar[str] = "text"
     kind: ClassVar[str] = "text"  # as the reference names it
     blank: ClassVar[Any] = None
+    takes_expressions: ClassVar[bool] = True
 
     def __init__(self, label: str, help: str = "", **options: Unpack[Options]) -> None:
         self.label = label
@@ -74,7 +75,7 @@ class Setting(Generic[T]):
         return not is_blank(typed)
 
     def parse(self, typed: Any) -> Computed:
-        return parse_template(typed, self.join)
+        return parse_template(typed, self.join) if self.takes_expressions else Fixed(typed)
 
     def join(self, literals: Sequence[str], values: Sequence[Any]) -> Any:
         """Writes the values of `{{ }}` between the typed texts."""
@@ -112,9 +113,7 @@ class PlainText(Text):
     """Text in which `{{ }}` means nothing."""
 
     kind = "plain text"
-
-    def parse(self, typed: Any) -> Computed:
-        return Fixed(typed)
+    takes_expressions = False
 
 
 class VariableName(PlainText):
@@ -158,6 +157,7 @@ def _present(value: Any) -> Any:
 class Choice(Setting[str]):
     widget = "choice"
     kind = "choice"
+    takes_expressions = False
 
     def __init__(self, label: str, choices: Mapping[str, str], help: str = "", **options: Unpack[Options]) -> None:
         """`choices` maps values to labels. The first is the default, unless another is given or one is required."""
@@ -165,9 +165,6 @@ class Choice(Setting[str]):
             options.setdefault("default", next(iter(choices)))
         super().__init__(label, help, **options)
         self.choices = choices
-
-    def parse(self, typed: Any) -> Computed:
-        return Fixed(typed)
 
     def convert(self, value: Any) -> str:
         text = as_text(value).lower()
@@ -181,10 +178,8 @@ class Choice(Setting[str]):
 class Flag(Setting[bool]):
     widget = "flag"
     kind = "true or false"
+    takes_expressions = False
     blank = False
-
-    def parse(self, typed: Any) -> Computed:
-        return Fixed(typed)
 
     def convert(self, value: Any) -> bool:
         return as_boolean(value)

@@ -13,7 +13,7 @@ from webapp.engine.document import Document
 from webapp.engine.node import NODE_TYPES, Problem
 from webapp.engine.plan import Plan
 from webapp.engine.survey import Survey
-from webapp.errors import Conflict, NotFound, Refusal, did_you_mean
+from webapp.errors import Conflict, NotFound, Refusal, Stale, did_you_mean
 from webapp.memory import erase
 from webapp.memory.browse import Selection
 from webapp.values import MIB, quoted, to_json
@@ -63,10 +63,13 @@ def every() -> list[Saved]:
     return _select("ORDER BY name COLLATE NOCASE")
 
 
-def get(id: str) -> Saved:
-    if found := _select("AND id = ?", id):
-        return found[0]
-    raise NotFound(f"There is no workflow with the ID {quoted(id)}. It may have been deleted.")
+def get(id: str, revision: int | None = None) -> Saved:
+    """Refuses if `revision` is given and is no longer the latest."""
+    if not (found := _select("AND id = ?", id)):
+        raise NotFound(f"There is no workflow with the ID {quoted(id)}. It may have been deleted.")
+    if revision not in (None, found[0].revision):
+        raise Stale("This workflow was changed in another tab or window, so this edit was not saved.")
+    return found[0]
 
 
 def find(id_or_name: str) -> Saved:
@@ -102,15 +105,16 @@ def create(document: Document, *, enabled: bool = False) -> Saved:
     return get(id)
 
 
-def save(id: str, document: Document, *, revision: int | None = None) -> Saved:
-    """Refuses if `revision` is given and is no longer the latest."""
+def save(id: str, document: Document, *, revision: int | None = None, continues: bool = False) -> Saved:
+    """An edit that `continues` the last, as further typing does, is undone together with it."""
     with db.writing():
         before = _row(id, revision)
         if _encode(document) != before.document:
             edits = EditRow.workflow == id
             kept = EditRow.select(EditRow.id).where(edits).order_by(EditRow.id.desc()).limit(UNDO_DEPTH - 1)
             EditRow.delete().where(edits & (EditRow.undone | EditRow.id.not_in(kept))).execute()
-            EditRow.insert(workflow=id, undone=False, document=before.document).execute()
+            if not continues:
+                EditRow.insert(workflow=id, undone=False, document=before.document).execute()
             _replace(before, document)
     return get(id)
 
@@ -133,7 +137,9 @@ def can_step_back(id: str, *, redo: bool) -> bool:
 
 def switch(id: str, *, enabled: bool) -> Saved:
     with db.writing():
-        WorkflowRow.update(enabled=enabled).where(WorkflowRow.id == id).execute()
+        # Its schedules count from now, and do not make up for the time that it was off.
+        changing = (WorkflowRow.id == id) & (WorkflowRow.enabled != enabled)
+        WorkflowRow.update(enabled=enabled, modified=clock.now()).where(changing).execute()
     return get(id)
 
 
@@ -160,9 +166,7 @@ def unused_name(name: str, taken: set[str], separator: str = " ") -> str:
 
 
 def _row(id: str, revision: int | None) -> WorkflowRow:
-    if revision not in (None, get(id).revision):
-        raise Conflict("This workflow was changed in another tab or window, so this edit was not saved.")
-    row: WorkflowRow = WorkflowRow.get_by_id(id)
+    row: WorkflowRow = WorkflowRow.get_by_id(get(id, revision).id)
     return row
 
 

@@ -17,6 +17,7 @@ from webapp.values import quoted, to_json
 STORED_SCOPES = tuple(scope for scope in SCOPES if scope != "run")
 
 _BATCH = 500
+_CLIP = 20_000  # far more than is shown, so that a secret in what is shown is whole, and can be masked
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,13 @@ def count(selection: Selection) -> int:
     return sum(1 for _ in entries(selection)) if selection.key else sum(shelf.entries for shelf in shelves(selection))
 
 
-def entries(selection: Selection, *, after: str = "", search: str = "", batch: int = _BATCH) -> Iterator[Found]:
-    """Live entries in order of address and key. `search` looks in keys and values, ignoring the case of A to Z."""
+def entries(
+    selection: Selection, *, after: str = "", search: str = "", batch: int = _BATCH, clipped: bool = False
+) -> Iterator[Found]:
+    """Live entries in order of address and key. `search` looks in keys and values, ignoring the case of A to Z.
+
+    Entries that are `clipped` have only the start of their text, which is enough to list them.
+    """
     start, start_key = _read_cursor(after)
     conditions, parameters = "", []
     if selection.key:
@@ -99,7 +105,8 @@ def entries(selection: Selection, *, after: str = "", search: str = "", batch: i
     if search:
         conditions += r" AND (key LIKE ? ESCAPE '\' OR value LIKE ? ESCAPE '\')"
         parameters += [_containing(search), _containing(to_json(search)[1:-1])]
-    sql = f"""SELECT key, value, expires, modified, run FROM entry
+    text = f"substr(value, 1, {_CLIP})" if clipped else "value"
+    sql = f"""SELECT key, {text}, expires, modified, run FROM entry
         WHERE collection = ? AND key > ? AND (expires IS NULL OR expires > ?) {conditions} ORDER BY key LIMIT {batch}"""
     for shelf in shelves(selection):
         if shelf.entries and (start is None or shelf.address >= start):
@@ -112,9 +119,9 @@ def entries(selection: Selection, *, after: str = "", search: str = "", batch: i
                 key = rows[-1][0]
 
 
-def page(selection: Selection, limit: int, *, after: str = "", search: str = "") -> tuple[list[Found], str | None]:
-    """Up to `limit` entries, and the cursor of the next page if there is one."""
-    found = list(islice(entries(selection, after=after, search=search, batch=limit + 1), limit + 1))
+def page(selection: Selection, limit: int, **options: Any) -> tuple[list[Found], str | None]:
+    """Up to `limit` entries, and the cursor of the next page if there is one. The options are those of `entries`."""
+    found = list(islice(entries(selection, batch=limit + 1, **options), limit + 1))
     return found[:limit], found[limit - 1].cursor if len(found) > limit else None
 
 

@@ -6,8 +6,10 @@ import time
 from webapp.engine.run import ACTIVE, Run
 
 
-def start(run: Run) -> None:
-    threading.Thread(target=run.execute, daemon=True).start()
+def start(run: Run) -> threading.Thread:
+    thread = threading.Thread(target=run.execute, daemon=True)
+    thread.start()
+    return thread
 
 
 def cancel_all(patience: float) -> None:

@@ -2,20 +2,18 @@
 
 from wsgiref.types import WSGIApplication
 
-from flask import Flask, Response
+from flask import Flask
+from htmx_flask import Htmx
 
-from webapp.errors import Refusal
-from webapp.web import api
+from webapp.web import api, editor, frame, home, inbox, popup, runs, settings, store
 from webapp.web.door import Door
-from webapp.web.refusals import status_of
 
 
 def create_app(port: int) -> WSGIApplication:
-    app = Flask(__name__)
-    app.register_blueprint(api.blueprint)
-
-    @app.errorhandler(Refusal)
-    def refuse(refusal: Refusal) -> Response:
-        return api.answer({"error": str(refusal)}, status_of(refusal))
-
+    app = Flask(__name__, root_path=str(frame.ROOT))
+    app.config.update(MAX_FORM_MEMORY_SIZE=None, MAX_FORM_PARTS=None)  # what a form holds has limits of its own
+    Htmx(app)
+    frame.install(app)
+    for screen in (api, home, editor, runs, inbox, store, settings, popup):
+        app.register_blueprint(screen.blueprint)
     return Door(app, port)

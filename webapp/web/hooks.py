@@ -14,7 +14,7 @@ from webapp.database import preferences
 from webapp.database.masking import mask
 from webapp.engine.run import Run
 from webapp.errors import Refusal
-from webapp.service import webhooks
+from webapp.service import failures, webhooks
 from webapp.values import MIB, Object, from_json, to_json
 from webapp.web.refusals import TooLarge, status_of
 
@@ -49,7 +49,7 @@ def answer_webhook(environ: WSGIEnvironment, start_response: StartResponse) -> I
         plan, hook, params = webhooks.find(environ["REQUEST_METHOD"], segments)
         request = _request(environ, unquote("/" + "/".join(segments[2:])), params)
         run = Run(plan, request, instance=hook.instance, trigger=hook.spec.name, source=hook.type, reply=reply)
-        outcome = run.execute(patience=webhooks.PATIENCE_SECONDS)
+        outcome = failures.watch(run, patience=webhooks.PATIENCE_SECONDS)
     except Refusal as refusal:
         return [start(status_of(refusal), {"error": str(refusal)}, {})[1]]
     if run.reply is None:

@@ -14,6 +14,8 @@ INBOX = "inbox"
 
 
 class Destination(Text):
+    widget = "destination"
+
     def join(self, literals: Sequence[str], values: Sequence[Any]) -> str:
         return join_url(literals, values, has_host=False)
 

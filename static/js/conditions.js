@@ -1,0 +1,103 @@
+// The condition builder: rows of field, comparison and value, which write the expression and are read back from it.
+
+import { all, on, one } from "./dom.js";
+
+// FIELD and VALUE stand for a row's two sides. Longer forms come first, so that they are recognised first.
+const COMPARISONS = {
+  "does not contain": "!String(FIELD ?? '').includes(VALUE)",
+  contains: "String(FIELD ?? '').includes(VALUE)",
+  "starts with": "String(FIELD ?? '').startsWith(VALUE)",
+  "is empty": "String(FIELD ?? '') === ''",
+  "is not empty": "String(FIELD ?? '') !== ''",
+  is: "FIELD == VALUE",
+  "is not": "FIELD != VALUE",
+  "is more than": "FIELD > VALUE",
+  "is at least": "FIELD >= VALUE",
+  "is less than": "FIELD < VALUE",
+  "is at most": "FIELD <= VALUE",
+  "is false": "!FIELD",
+  "is true": "FIELD",
+};
+const ORDER = ["is", "is not", "is more than", "is at least", "is less than", "is at most", "contains",
+  "does not contain", "starts with", "is empty", "is not empty", "is true", "is false"];
+const PATH = String.raw`[\p{L}_$][\p{L}\p{N}_$]*(?:\??\.[\p{L}\p{N}_$]+|\[(?:\d+|'[^']*'|"[^"]*")\])*`;
+const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?`;
+const TEXT = String.raw`"(?:[^"\\]|\\["\\nt])*"`;
+
+const whole = (pattern) => new RegExp(`^(?:${pattern})$`, "u");
+const part = (name, root) => one(`[data-part=${name}]`, root);
+const expressionOf = (builder) => builder.nextElementSibling;
+const knownNames = () => Object.keys(JSON.parse(one("#node-data").dataset.completions).expressions);
+
+// A word is text, unless it starts with a name that expressions know. A bare field is the item's.
+const isKnownPath = (typed) => whole(PATH).test(typed) && [...knownNames(), "outputs", "item", "instance", "secrets"].includes(typed.split(/[.?[]/)[0]);
+const isLiteral = (typed) => whole(`${NUMBER}|${TEXT}|true|false|null`).test(typed);
+const valueSource = (typed) => (isLiteral(typed) || isKnownPath(typed) ? typed : JSON.stringify(typed));
+
+function fieldSource(typed) {
+  if (isKnownPath(typed)) return typed;
+  return whole(PATH).test(typed) ? `input.${typed}` : `input[${JSON.stringify(typed)}]`;
+}
+
+function readRow(source) {
+  for (const [comparison, form] of Object.entries(COMPARISONS)) {
+    const pattern = form.replace(/[.?()]/g, "\\$&").replace("FIELD", () => `(${PATH})`).replace("VALUE", () => `(${NUMBER}|${TEXT}|${PATH})`);
+    const [, field, value = ""] = source.trim().match(whole(pattern)) ?? [];
+    const plain = value.startsWith('"') && valueSource(JSON.parse(value)) === value ? JSON.parse(value) : value;
+    if (field && fieldSource(field) === field && (!value || valueSource(plain) === value)) return { field, comparison, value: plain };
+  }
+  return null;
+}
+
+function addRow(builder, { field = "", comparison = "is", value = "" } = {}) {
+  const row = one("template", builder).content.firstElementChild.cloneNode(true);
+  part("comparison", row).append(...ORDER.map((name) => new Option(name, name, false, name === comparison)));
+  part("field", row).value = field;
+  part("value", row).value = value;
+  part("rows", builder).append(row);
+  tidy(builder);
+  return row;
+}
+
+function tidy(builder) {
+  const rows = all(".comparison", builder);
+  for (const row of rows) part("value", row).hidden = !COMPARISONS[part("comparison", row).value].includes("VALUE");
+  part("joiner", builder).hidden = rows.length < 2;
+}
+
+// The builder steps aside for an expression that rows cannot say.
+function read(builder) {
+  const source = expressionOf(builder).value.trim();
+  const joiner = source.includes(" || ") ? " || " : " && ";
+  const rows = source ? source.split(joiner).map(readRow) : [{}];
+  builder.hidden = rows.includes(null);
+  part("joiner", builder).value = joiner;
+  part("rows", builder).replaceChildren();
+  if (!builder.hidden) for (const row of rows) addRow(builder, row);
+}
+
+function write(builder) {
+  const sources = all(".comparison", builder).flatMap((row) => {
+    const [field, comparison, value] = ["field", "comparison", "value"].map((name) => part(name, row).value.trim());
+    const sides = { FIELD: fieldSource(field), VALUE: valueSource(value) };
+    return field ? [COMPARISONS[comparison].replace(/FIELD|VALUE/g, (side) => sides[side])] : [];
+  });
+  expressionOf(builder).value = sources.join(part("joiner", builder).value);
+  tidy(builder);
+}
+
+// Before htmx hears of the change, so that it sends the new expression.
+for (const type of ["input", "change"]) {
+  document.addEventListener(type, ({ target }) => target.closest("[data-builder]") && write(target.closest("[data-builder]")), true);
+}
+on("change", "textarea.condition", (field) => setTimeout(() => one("[data-builder] :focus") || read(field.previousElementSibling)));
+on("click", "[data-part=add]", (button) => part("field", addRow(button.closest("[data-builder]"))).focus());
+on("click", "[data-part=remove]", (button) => {
+  const builder = button.closest("[data-builder]");
+  button.closest(".comparison").remove();
+  builder.dispatchEvent(new Event("change", { bubbles: true }));
+});
+
+const readAll = () => all("[data-builder]").forEach(read);
+document.addEventListener("htmx:oobAfterSwap", ({ detail }) => detail.target.id === "panel" && readAll());
+readAll();

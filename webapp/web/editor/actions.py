@@ -1,0 +1,115 @@
+"""Edits and runs, as the editor asks for them. Each edit is saved at once, unless the page is out of date."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flask import Response, request
+
+from webapp.engine import editing, workflows
+from webapp.engine.document import Document
+from webapp.engine.plan import Plan
+from webapp.errors import Refusal
+from webapp.values import read_as
+from webapp.web.editor import widgets
+from webapp.web.editor.view import blueprint, shown_now, update
+from webapp.web.runs import launch_as_asked
+
+
+@contextmanager
+def _editing(id: str) -> Iterator[Document]:
+    revision = request.form.get("revision", 0, int)
+    document = workflows.get(id, revision).document()
+    yield document
+    workflows.save(id, document, revision=revision, continues="continues" in request.form)
+
+
+def _open_node() -> str:
+    return shown_now().get("node", "")
+
+
+def _wire() -> tuple[str, str]:
+    return request.values.get("source", ""), request.values.get("port", "")
+
+
+@blueprint.post("/nodes")
+def add(id: str) -> Response:
+    source, port = _wire()
+    with _editing(id) as document:
+        target = request.values.get("target", "")
+        name = editing.add(document, request.form["type"], source=source, port=port, target=target)
+    return update(workflows.get(id), form="new", node=name)
+
+
+@blueprint.post("/wires")
+def connect(id: str) -> Response:
+    with _editing(id) as document:
+        editing.connect(document, *_wire(), request.values.get("to", ""), instead_of=request.values.get("target", ""))
+    return update(workflows.get(id), form="new")
+
+
+@blueprint.post("/node/<any(remove, duplicate, move_earlier):change>")
+def change_node(id: str, change: str) -> Response:
+    with _editing(id) as document:
+        name = getattr(editing, change)(document, _open_node())
+    return update(workflows.get(id), form="new", node=name or _open_node())
+
+
+@blueprint.post("/node")
+def save_node(id: str) -> Response:
+    """While its owner types, a workflow that is switched on is only previewed: half a setting must never run."""
+    form, saved = request.form, workflows.get(id, request.form.get("revision", 0, int))
+    name, is_typing = form["node"], "typing" in form
+    if is_typing and saved.enabled and saved.plan.runs_by_itself:
+        document = saved.document()
+        widgets.fill(document.node(name), form)
+        return update(saved, form="kept", draft=Plan(id, document))
+    with _editing(id) as document:
+        widgets.fill(document.node(name), form)
+        if not is_typing and form["name"].strip() != name.strip():
+            editing.rename(document, name, name := form["name"].strip())
+    return update(workflows.get(id), form="kept", node=name)
+
+
+@blueprint.post("/name")
+def rename(id: str) -> Response:
+    with _editing(id) as document:
+        document.name = request.form["name"].strip()
+    return update(workflows.get(id), form="kept")
+
+
+@blueprint.post("/details")
+def save_details(id: str) -> Response:
+    form = request.form
+    with _editing(id) as document:
+        document.description, document.timezone = form["description"].strip(), form["timezone"].strip()
+        document.overlap = "overlap" in form
+        before, document.variables, document.variable_types = document.variables, {}, {}
+        for name, type, text in zip(*map(form.getlist, ("variable", "type", "value")), strict=True):
+            if name := name.strip():
+                _declare(document, name, type, text, before.get(name))
+    return update(workflows.get(id), form="kept")
+
+
+def _declare(document: Document, name: str, type: str, text: str, before: object) -> None:
+    if name in document.variables:
+        raise Refusal(f"Two variables are named {name}. Rename one.")
+    if type:
+        document.variable_types[name] = type
+    try:
+        if widgets.is_unchanged(text, widgets.spell_variable(before, type)):
+            document.variables[name] = before
+        else:
+            document.variables[name] = None if not text else read_as(type, text) if type else widgets.literal(text)
+    except Refusal as refusal:
+        raise Refusal(f"The variable {name}: {refusal}") from None
+
+
+@blueprint.post("/<any(undo, redo):direction>")
+def step_back(id: str, direction: str) -> Response:
+    return update(workflows.step_back(id, request.form.get("revision", 0, int), redo=direction == "redo"), form="new")
+
+
+@blueprint.post("/run")
+def run(id: str) -> Response:
+    started = launch_as_asked(id)
+    return update(workflows.get(id), form="kept" if _open_node() else "new", run=started)

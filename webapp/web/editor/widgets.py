@@ -1,0 +1,110 @@
+"""A node's settings as form fields, and back. A field that was not touched keeps its setting exactly."""
+
+import re
+from typing import Any
+
+from werkzeug.datastructures import MultiDict
+
+from webapp.database.masking import MASK, mask
+from webapp.engine.document import NodeSpec
+from webapp.engine.node import NODE_TYPES
+from webapp.engine.settings import Number, Setting
+from webapp.errors import Refusal
+from webapp.values import UNDEFINED, as_text, from_json, to_json, to_pretty_json
+
+Rows = list[tuple[str, str]]  # names and values; a list's names are blank
+
+_HOLDS_A_SECRET = f"This holds a secret, shown as {MASK}. Write it as {{{{ secrets.NAME }}}} to change the rest."
+
+
+def literal(text: str) -> Any:
+    """Where any value may be typed, 42, true and [1] are what JSON makes of them. 007 is text, and so is "42"."""
+    try:
+        value = from_json(text)
+    except Refusal:
+        return text
+    return value if isinstance(value, dict | list) or to_json(value) == text else text
+
+
+def spell(value: Any) -> str:
+    """The text that `literal` reads as this value."""
+    return value if isinstance(value, str) and literal(value) == value else _as_json(value)
+
+
+def spell_variable(value: Any, type: str) -> str:
+    if value is None:
+        return ""
+    return mask(_as_json(value) if type == "json" else as_text(value) if type else spell(value) or '""')
+
+
+def is_unchanged(text: str, shown: str) -> bool:
+    """Refuses a change to text in which a secret was hidden, as saving it would store the dots."""
+    if _as_in_a_form(text) == _as_in_a_form(shown):
+        return True
+    if MASK in text and MASK in shown:
+        raise Refusal(_HOLDS_A_SECRET)
+    return False
+
+
+def shown(setting: Setting[Any], typed: Any) -> str | Rows:
+    typed = mask(typed) if typed is not UNDEFINED else typed
+    if setting.widget == "fields" and (isinstance(typed, dict) or not setting.is_given(typed)):
+        return [(name, spell(value)) for name, value in (typed or {}).items()]
+    if setting.widget == "list" and (isinstance(typed, list) or not setting.is_given(typed)):
+        return [("", spell(value) or '""') for value in typed or []]
+    if typed is UNDEFINED:
+        return ""
+    return spell(typed) if setting.widget == "value" or isinstance(typed, dict | list) else as_text(typed)
+
+
+def fill(spec: NodeSpec, form: "MultiDict[str, str]") -> None:
+    kind = NODE_TYPES[spec.type]
+    given = {key: _read(setting, spec.settings.get(key, UNDEFINED), form) for key, setting in kind.settings.items()}
+    spec.settings = {key: typed for key, typed in given.items() if typed is not UNDEFINED}
+    node = kind(spec)
+    # The form still holds the others, in case the choice that hid them is taken back.
+    spec.settings = {key: typed for key, typed in spec.settings.items() if node.uses(kind.settings[key])}
+    spec.once, spec.note = "once" in form, form.get("note", "").strip()
+
+
+def _read(setting: Setting[Any], before: Any, form: "MultiDict[str, str]") -> Any:
+    name = f"with.{setting.key}"
+    if setting.widget == "flag":
+        return UNDEFINED if (name in form) == setting.default else name in form
+    if f"{name}.value" in form:
+        return _read_rows(setting, before, form.getlist(f"{name}.name"), form.getlist(f"{name}.value"))
+    text, was = form.get(name, ""), shown(setting, before)
+    if isinstance(was, str) and is_unchanged(text, was):
+        return before
+    if not text:
+        return before if setting.from_name else UNDEFINED  # a fresh name would be a fresh, empty memory
+    if setting.widget == "choice" and text == setting.default and before is UNDEFINED:
+        return UNDEFINED
+    value = literal(text)
+    keeps_its_shape = isinstance(before, dict | list) and isinstance(value, dict | list)
+    return value if setting.widget == "value" or isinstance(setting, Number) or keeps_its_shape else text
+
+
+def _read_rows(setting: Setting[Any], before: Any, names: list[str], texts: list[str]) -> Any:
+    values = list(before.values()) if isinstance(before, dict) else before if isinstance(before, list) else []
+    untouched = {_as_in_a_form(spell(mask(value))): value for value in values}
+
+    def read(text: str) -> Any:
+        if MASK in text and text not in untouched:
+            raise Refusal(_HOLDS_A_SECRET)
+        return untouched.get(text, literal(text))
+
+    if setting.widget == "list":
+        return [read(text) for text in texts if text] or UNDEFINED
+    rows = [(name.strip(), text) for name, text in zip(names, texts, strict=True) if name.strip()]
+    if len(dict(rows)) < len(rows):
+        raise Refusal(f"{setting.label}: two rows have the same name. Rename one.")
+    return {name: read(text) for name, text in rows} or UNDEFINED
+
+
+def _as_in_a_form(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _as_json(value: Any) -> str:
+    return text if len(text := to_json(value)) <= 40 else to_pretty_json(value)
