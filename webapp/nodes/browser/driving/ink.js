@@ -45,14 +45,20 @@ async ({ png, styles }) => {
   // A border, and the page that shows behind round corners, are not writing.
   for (const { left, right, top, bottom, pixels } of blotsOver(strongest() * 0.12)) {
     const [across, down] = [(right - left) / width, (bottom - top) / height];
-    const [isAtSide, isAtEnd] = [left === 0 || right === width, top === 0 || bottom === height];
+    const isAtEnd = top === 0 || bottom === height;
     const isBorder = across > 0.9 && (isAtEnd || (down > 0.8 && pixels.length < ink.length / 8));
-    const isEdge = isAtSide && (down === 1 ? right - left < height / 8 : isAtEnd && down <= 0.5);
-    if (isBorder || isEdge) for (const at of pixels) ink[at] = 0;
+    const corners = [0, width - 1, ink.length - width, ink.length - 1].filter((at) => pixels.includes(at)).length;
+    const isEdge = corners > 1 || (corners === 1 && down <= 0.5);
+    // Only near the rim, so that a digit which touches the border does not go with it.
+    const rim = Math.max(Math.min(width, height) * 0.18, 3);
+    for (const at of isBorder || isEdge ? pixels : []) {
+      const [x, y] = [at % width, Math.floor(at / width)];
+      if (Math.min(x, width - 1 - x, y, height - 1 - y) < rim) ink[at] = 0;
+    }
   }
   const full = strongest();
   const blots = full > 30 ? blotsOver(full * 0.4) : [];
-  if (!blots.length) return { pictures: [], signs: 0, lines: 0 };
+  if (!blots.length) return { pictures: [], signs: 0, lines: 0, letterHeight: 0 };
 
   // Blots that overlap along one axis: from top to bottom they make a line, and across a line, a sign.
   function runs(members, from, to) {
@@ -93,5 +99,5 @@ async ({ png, styles }) => {
     for (let at = 0; at < pixels.length; at += 4) grey += String.fromCharCode(pixels[at]);
     pictures.push(btoa(`P5 ${copy.width} ${copy.height} 255\n${grey}`));
   }
-  return { pictures, signs, lines: lines.length };
+  return { pictures, signs, lines: lines.length, letterHeight };
 }

@@ -1,11 +1,13 @@
 """What the nodes do on a tab, reading apart."""
 
+import time
+
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from webapp.errors import Refusal
 from webapp.nodes.browser.driving import targets
-from webapp.nodes.browser.driving.faults import is_page_changing, obstacle
+from webapp.nodes.browser.driving.faults import NotYet, is_page_changing, obstacle
 from webapp.nodes.browser.driving.tab import Tab
 from webapp.values import Object, quoted
 
@@ -22,8 +24,14 @@ async def contents(tab: Tab, *, wait_for: str, seconds: float) -> Object:
 
 
 async def click(tab: Tab, *, target: str, seconds: float) -> None:
+    patience = time.monotonic() + min(seconds / 2, _LEAST_SECONDS)
+
     async def attempt() -> None:
-        element, _ = await targets.find(tab.page, target, "click")
+        element, facts = await targets.find(tab.page, target, "click")
+        if facts.is_plain_text:
+            if time.monotonic() < patience:  # a heading often comes before the button of the same name
+                raise NotYet(f"{quoted(target)} is no button or link.")
+            tab.notes.append(f"{quoted(target)} is no button or link, so the click may have done nothing.")
         try:
             async with tab.acting(seconds):
                 await element.click(timeout=_milliseconds(seconds), no_wait_after=True)

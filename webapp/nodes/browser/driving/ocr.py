@@ -16,6 +16,7 @@ from webapp.values import quoted
 
 STYLES = [(22, 1), (26, 1.2), (30, 0.85), (34, 1), (40, 1.1)]  # a letter's height in pixels, and how it is stretched
 SURE = 80  # Tesseract's confidence, out of 100
+_LEAST_HEIGHT = 8  # pixels: below it a 0 and a 6 can look alike at every size
 _SECONDS = 30
 _SCRIPT = Path(__file__).with_name("ink.js").read_text(encoding="utf-8")
 
@@ -28,6 +29,7 @@ class Reading(NamedTuple):
 class Sighting(NamedTuple):
     readings: list[Reading]
     signs: int  # how many separate marks the picture has
+    is_tiny: bool = False
 
     def agreed(self, interpret: Callable[[str], Any], *, counts_signs: bool) -> tuple[str, Any]:
         """The text and its value."""
@@ -49,10 +51,11 @@ class Sighting(NamedTuple):
             raise refusals[0]
         for value, backers in votes.items():
             doubts = [other for rivals in votes.values() if rivals is not backers for other in rivals]
-            if _is_convincing(backers, doubts):
+            if _is_convincing(backers, doubts) and not self.is_tiny:
                 return backers[0].text, value
         seen = " or ".join(map(quoted, dict.fromkeys(reading.text for reading in readings)))
-        raise Refusal(f"the picture is not clear enough to be sure. It looks like {seen}.")
+        lack = "large" if self.is_tiny else "clear"
+        raise Refusal(f"the writing is not {lack} enough to be sure. It looks like {seen}.")
 
 
 def _is_convincing(backers: list[Reading], doubts: list[Reading]) -> bool:
@@ -66,7 +69,7 @@ async def look_at(page: Page, png: bytes) -> Sighting:
     ink = await page.evaluate(_SCRIPT, {"png": base64.b64encode(png).decode(), "styles": list(map(list, STYLES))})
     pictures = list(map(base64.b64decode, ink["pictures"]))
     readings = await asyncio.to_thread(_recognise, program, pictures, ink["lines"] == 1) if pictures else []
-    return Sighting(readings, ink["signs"])
+    return Sighting(readings, ink["signs"], ink["letterHeight"] < _LEAST_HEIGHT)
 
 
 def _recognise(program: str, pictures: list[bytes], is_one_line: bool) -> list[Reading]:

@@ -38,7 +38,12 @@ class Reader:
         if facts.is_busy or _PLACEHOLDER.fullmatch(facts.text):
             raise NotYet(f"{name} is still loading. It shows {quoted(facts.text)}.")
 
+        if facts.is_plain_text and not self._is_value:
+            tab.notes.append(f"{name} found only those words themselves. To read a value near them, pick that value.")
+
         def interpret(text: str) -> Any:
+            if self._is_value and text != self._target:
+                text = _without_caption(text, self._target)
             return self._interpret(text, facts.language)
 
         # A picture inside it may be no more than a spinner, which is no reason to ask for Tesseract.
@@ -60,3 +65,10 @@ class Reader:
         if picture != self._picture:
             self._sighting = await ocr.look_at(tab.page, picture)
             self._picture = picture
+
+
+def _without_caption(text: str, target: str) -> str:
+    """In “Slot 2: 50”, found as “Slot 2”, the 2 is no part of the value."""
+    if re.fullmatch(r"[^\W\d][^:]*\d[^:]*:?", target):
+        return re.sub(rf"{re.escape(target)}(?!\d)", "…", text, count=1, flags=re.IGNORECASE)
+    return text

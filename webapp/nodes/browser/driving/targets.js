@@ -3,6 +3,7 @@
   const CONTROLS = `a[href], button, input, select, textarea, summary, [contenteditable=""], [contenteditable=true],
     [onclick], [role=button], [role=link], [role=tab], [role^=menuitem], [role=option], [role=checkbox], [role=switch]`;
   const PICTURES = "canvas, img, video, svg";
+  const DECORATIONS = "br, hr, i:empty, svg, script, style, template, [aria-hidden=true]";
   const LONGEST_NAME = 200;
 
   const roots = [document];
@@ -70,18 +71,22 @@
   const labels = indexBy(labelsOf);
   const texts = indexBy(ownTexts);
 
-  function lookUp(index, target) {
-    // “-5” is not “+5”, so around a digit every sign counts.
-    const signed = /^\P{L}*\p{N}|\p{N}\P{L}*$/u.test(keyOf(target));
-    const signs = (text) => text.replace(/[^-+−#.]/g, "");
-    const found = (index.get(keyOf(target)) ?? []).filter(({ name }) => !signed || signs(name) === signs(target));
+  function lookUp(index, target, isSuited = () => true) {
+    // “-5” is not “+5”, and “#total” is not “Total”.
+    const signed = /^[#.[]|\d/.test(target);
+    const signs = (text) => text.replace(/[^-+−#.[]/g, "");
+    const found = (index.get(keyOf(target)) ?? []).filter(
+      ({ element, name }) => isSuited(element) && (!signed || signs(name) === signs(target)),
+    );
     const exact = found.filter(({ name }) => name === tidy(target));
     return unique((exact.length ? exact : found).map(({ element }) => element));
   }
 
+  const selections = new Map();
   function selected(target) {
     try {
-      return roots.flatMap((root) => [...root.querySelectorAll(target)]);
+      if (!selections.has(target)) selections.set(target, roots.flatMap((root) => [...root.querySelectorAll(target)]));
+      return selections.get(target);
     } catch {
       return [];
     }
@@ -93,8 +98,11 @@
     const counts = (node) =>
       node.nodeType === Node.TEXT_NODE
         ? keyOf(node.data).replace(/^:$/, "")
-        : node.nodeType === Node.ELEMENT_NODE && !node.matches("br, hr, i:empty, svg, script, style, template");
+        : node.nodeType === Node.ELEMENT_NODE && !node.matches(DECORATIONS);
     const partsOf = (element) => [...(element.parentNode?.childNodes ?? [])].filter(counts);
+    // What follows its words inside it is a picture, or a readout that is still empty.
+    const inside = [...caption.childNodes].filter(counts);
+    if (inside.length > 1 && !textOf(inside.at(-1)).trim()) return inside.at(-1);
     let whole = caption;
     while (whole.parentElement && partsOf(whole).length === 1) whole = whole.parentElement;
     const parts = partsOf(whole);
@@ -111,16 +119,18 @@
       const written = innermost(lookUp(texts, target));
       if (purpose === "type") {
         const fieldsIn = (node) => (node.matches ? [node, ...node.querySelectorAll("*")].filter(isField) : []);
-        const fields = labelled.filter(isField);
+        const fields = lookUp(labels, target, isField);
         return fields.length ? fields : written.flatMap((one) => fieldsIn(beside(one, purpose))).filter(isShown);
       }
-      const wholes = unique(written.map((element) => element.closest(CONTROLS) ?? element));
+      const controlOf = (element) => element.closest(CONTROLS);
+      const wholes = unique(written.map((element) => controlOf(element) ?? element));
       if (purpose === "click") {
-        const controls = unique([...labelled, ...wholes]).filter((element) => element.matches(CONTROLS));
+        const controls = unique([labels, texts].flatMap((index) => lookUp(index, target, controlOf)).map(controlOf));
         return [controls, labelled, wholes].find((list) => list.length) ?? [];
       }
       if (labelled.length) return innermost(labelled);
-      return purpose === "see" || /\d/.test(target) ? wholes : unique(wholes.map((one) => beside(one, purpose)));
+      const holdsValue = /^\P{L}*\d|:\P{L}*\d/u.test(target); // and so is no caption
+      return purpose === "see" || holdsValue ? wholes : unique(wholes.map((one) => beside(one, purpose)));
     };
     const bySelector = () => selected(target).filter(isShown);
     // Part of a text is enough to read it, but not to act on it: “Delete” must not find “Delete account”.
@@ -131,10 +141,8 @@
       return innermost(keys.flatMap((key) => texts.get(key).map(({ element }) => element)));
     };
     const isSelector = /^[#.[][\w-]/.test(target) || /^[a-z][\w-]*([#.[]\w|:[a-z]| > )/.test(target);
-    const literally = () => named().filter((node) => node.matches && tidy(textOf(node)) === tidy(target));
-    // “Time” and “Summary” are words, though a selector would take them for tags.
-    const ways = isSelector ? [bySelector, literally] : /^\p{Lu}/u.test(target) ? [named, partly] : [named, bySelector, partly];
-    for (const way of ways) {
+    const isWord = /^\p{Lu}/u.test(target); // “Time” and “Summary”, which a selector would take for tags
+    for (const way of isSelector ? [bySelector, named] : isWord ? [named, partly] : [named, bySelector, partly]) {
       const found = way();
       if (found.length) return found;
     }
@@ -155,8 +163,8 @@
       const alike = [...step.parentNode.children].filter((other) => other.localName === step.localName);
       const place = alike.length > 1 ? `:nth-of-type(${alike.indexOf(step) + 1})` : "";
       path = CSS.escape(step.localName) + place + (path && ` > ${path}`);
+      if (!step.parentElement || step.matches("body, main, header, footer, nav, table, form")) yield path;
     }
-    yield path;
   }
 
   // A target for this element alone, whatever the node. A value's own text would not do, as it changes.
@@ -170,11 +178,15 @@
     for (const name of [...labelsOf(element), ...own]) {
       if (name && name.length <= 60 && !name.includes("{{") && purposes.every((one) => fits(name, one))) return name;
     }
-    for (const selector of selectorsFor(element)) if (fits(selector, "see")) return selector;
+    for (const selector of selectorsFor(element)) {
+      const second = selected(selector).find((other) => other !== element && isShown(other));
+      if (!second && fits(selector, "see")) return selector;
+    }
     return null;
   }
 
   const elementOf = (node) => (node.matches ? node : node.parentElement);
+  const invitesClicks = (element) => element.matches(CONTROLS) || getComputedStyle(element).cursor === "pointer";
 
   return {
     find({ target, purpose }) {
@@ -187,7 +199,8 @@
           text,
           isPicture: !text && elementOf(node).matches(PICTURES),
           holdsPicture: !text && Boolean(elementOf(node).querySelector("canvas, img")),
-          isBusy: Boolean(elementOf(node).closest("[aria-busy=true]")),
+          isBusy: node.complete === false || Boolean(elementOf(node).closest("[aria-busy=true]")),
+          isPlainText: keyOf(text) === keyOf(target) && !invitesClicks(elementOf(node)),
           isChoice: elementOf(node).matches("select"),
           language: (elementOf(node).closest("[lang]")?.getAttribute("lang") ?? "").split("-")[0].toLowerCase(),
         };

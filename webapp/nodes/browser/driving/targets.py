@@ -27,6 +27,7 @@ class Facts(msgspec.Struct, rename="camel"):
     is_picture: bool = False
     holds_picture: bool = False
     is_busy: bool = False
+    is_plain_text: bool = False  # it shows the target's own words, and does not look clickable
     is_choice: bool = False
     language: str = ""
     # Of the page, when there is none or several.

@@ -16,9 +16,9 @@ class Traffic:
     def __init__(self, context: BrowserContext, pages: list[Page]) -> None:
         self.pending: set[Request] = set()
         self.rejected: list[str] = []  # the sendings that failed
-        self._context: Any = context
+        self._context = context
         self._pages = pages
-        self._listeners: dict[str, Callable[[Any], None]] = {
+        self._listeners: dict[Any, Callable[[Any], None]] = {
             "request": self._began,
             "response": self._answered,
             "requestfinished": lambda request: self.pending.discard(request),
@@ -67,7 +67,8 @@ class Traffic:
             ended = {request}
             with contextlib.suppress(Error):
                 if request.is_navigation_request() and not request.frame.parent_frame:
-                    ended |= self.pending  # the old page's requests go with it, unannounced
+                    # The old page's requests go with it, unannounced.
+                    ended |= {old for old in self.pending if old.frame.page is request.frame.page}
             asyncio.get_running_loop().call_later(_BODY_SECONDS, self.pending.difference_update, ended)
 
     def _failed(self, request: Request) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError, Future
 from typing import Any, Self, TypeVar
 
-from playwright.async_api import Error
+from playwright.async_api import Error, Page
 
 from webapp.errors import Cancelled, Refusal, Transient
 from webapp.nodes.browser.driving import pool
@@ -39,9 +39,9 @@ class Visit:
 
     def do(self, tab: Tab, job: Job[T], seconds: float) -> T:
         """Does the job on the tab, which is loaded first if need be. `seconds` is how long the job itself may wait."""
-        self._job = pool.submit(self._do(tab, job, seconds))
+        self._job = outcome = pool.submit(self._do(tab, job, seconds))
         try:
-            return self._job.result()
+            return outcome.result()
         except CancelledError:
             raise Cancelled from None
 
@@ -84,11 +84,18 @@ class Visit:
             spared = min(self._open[:-1], key=lambda other: bool(other.acted_at))
             self._open.remove(spared)
             await spared.close()
+        try:
+            page = await self._new_page()
+        except Transient:
+            page = await self._new_page()  # a browser that died while idle is noticed only now
+        await tab.load(page)
+
+    async def _new_page(self) -> Page:
         if self._browser and self._browser.is_closing:
             self._browser.leave()
             self._browser = None
         self._browser = self._browser or await pool.borrow(self._profile)
-        await tab.load(await self._browser.new_page())
+        return await self._browser.new_page()
 
     async def _end(self, *, at_once: bool) -> None:
         if browser := self._browser:
