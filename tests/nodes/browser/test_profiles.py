@@ -55,7 +55,8 @@ def test_two_instances_see_neither_each_others_cookies_nor_memory(account):
     assert stored(instance="Ann") == {"ann": 1}
     assert stored(instance="ann/../bob") == {"bob": 1, "nobody": 1}
 
-    tools.sign_out("Ann")
+    instances.delete("Ann")
+    instances.create("Ann")
     assert flow.output(instance="Ann")[0]["key"] == "nobody"
 
 

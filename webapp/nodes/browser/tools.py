@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from webapp.engine import instances
+
 BROWSER_VARIABLE = "SCRUBJAY_BROWSER"
 BROWSER_ADVICE = (
     "No browser was found. Install Google Chrome, Microsoft Edge or Chromium. "
@@ -82,6 +84,9 @@ def sign_out(instance: str) -> None:
     from webapp.nodes.browser.driving import by_hand
 
     by_hand.sign_out(instance)
+
+
+instances.BEFORE_DELETING.append(sign_out)
 
 
 def survey_page(instance: str, url: str) -> PageSurvey:
