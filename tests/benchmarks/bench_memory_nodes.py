@@ -13,6 +13,7 @@ from webapp.memory.store import by_hand
 def measure(folder):
     yield from run_scope()
     yield from matching()
+    yield from match_and_remember()
     yield from read_change_write()
     yield from warnings()
     yield from paging()
@@ -48,6 +49,17 @@ def matching():
     few, many = no_match(10_000), no_match(100_000)
     yield Figure("Memory Match, no match in 10,000 entries", ms(few), "50 ms", few <= 50)
     yield Figure("Memory Match, no match in 100,000 entries", ms(many), "12 times that", many <= 12 * few)
+
+
+def match_and_remember():
+    workflow = line(
+        node("Clear", "runtime-memory", operation="clear", memory="ids"),
+        node("Match", "memory-match", memory="ids", expression="item.x == input.value", next={"unmatched": "Remember"}),
+        remember(memory="ids"),
+    )
+    few, many = (median_ms(lambda count=count: workflow.output(list(range(count))), 3) for count in (1_000, 10_000))
+    yield Figure("Match by equality → Remember on 1,000 items", ms(few))
+    yield Figure("Match by equality → Remember on 10,000 items", ms(many), "linear", many <= 15 * few)
 
 
 def read_change_write():

@@ -77,7 +77,7 @@ def test_get_counts_the_ttl_down_in_whole_seconds_until_the_entry_is_gone(clock)
     clock.advance(0.1)
     line(setter("0", ttl="30")).output()
     get, seen = line(getter()), []
-    for seconds in (0, 0.5, 29.25):
+    for seconds in (0, 0.75, 29):
         clock.advance(seconds)
         seen += get.output()
     assert seen == [{"collection": "rings", "key": "k", "found": True, "value": 0, "ttl": ttl} for ttl in (30, 30, 1)]

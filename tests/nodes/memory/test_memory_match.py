@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.building import graph, line, node, stored
 from webapp.engine import instances
+from webapp.memory.rows import Entry
 
 
 def remember(name="Remember", **settings):
@@ -181,3 +182,70 @@ def test_an_entry_that_breaks_the_expression_fails_the_item_unless_another_match
 def test_stored_text_is_never_read_as_an_expression():
     holding("{{ true }}", "1 || true")
     assert line(match("{{item.value}} == {{input.value}}")).output("other") == []
+
+
+ALIKE = [
+    None,
+    True,
+    False,
+    0,
+    -0.0,
+    1,
+    1.5,
+    16,
+    1000,
+    2**63,
+    2**63 + 1,
+    [],
+    [1],
+    {},
+    "",
+    " ",
+    "0",
+    "1",
+    "\ufeff1\n",
+    "1.0",
+]
+ALIKE += ["0x10", "0b1", "1e3", "1_000", ".15e1", "NaN", "true", "null", "a", "A", str(2**63 + 1), "[object Object]"]
+
+
+@pytest.mark.parametrize("expression", ["item.x == input.x", "{{input.x}} === {{ item.x }} && item.kind == 'seed'"])
+def test_comparing_many_items_for_equality_finds_what_testing_every_entry_finds(expression):
+    things = [{"kind": "seed"}, *({"x": value, "kind": "seed"} for value in ALIKE)]
+    narrowed, thorough = line(match(expression)), line(match(f"!!({expression})"))
+    for thing in things:
+        holding(thing)
+        assert narrowed.output(things) == thorough.output(things), thing
+
+
+@pytest.mark.parametrize(("scope", "dry"), [("persist", False), ("persist", True), ("run", False)])
+def test_a_long_list_is_not_tested_against_itself_entry_by_entry(monkeypatch, scope, dry):
+    decoded, value = [], Entry.value.fget
+    monkeypatch.setattr(Entry, "value", property(lambda entry: decoded.append(entry) or value(entry)))
+    once = line(
+        match("item.id == input.value", scope=scope, next={"unmatched": "Remember"}),
+        remember(fields={"id": "{{ input.value }}"}, scope=scope),
+    )
+    assert [item["value"] for item in once.output([*range(500)] * 2, dry=dry)] == [*range(500)]
+    assert len(decoded) < 5_000
+    assert len(once.step("Match").notes) == 1
+
+
+def test_an_entry_that_an_earlier_item_replaced_no_longer_matches():
+    changes = line(
+        match("item.value == input.value", next={"unmatched": "Remember"}),
+        remember(key="last", value="{{ input.value }}"),
+    )
+    assert [item["value"] for item in changes.output([1, 2, 2, 1, 1, 3, 2])] == [1, 2, 1, 3, 2]
+
+
+def test_what_another_run_remembers_between_two_items_is_seen(site):
+    other = line(remember(value=3))
+    site.routes["/deliver"] = lambda call: other.output() if call.json == {"n": 2} else []
+    line(site.delivery(next="Remember"), remember(memory="sent"), name="Send")
+    sender = line(
+        match("item.value == input.value", next={"unmatched": "Call"}),
+        node("Call", "sub-flow", workflow="Send", inputs={"n": "{{ input.value }}"}),
+    )
+    sender.output([1, 2, 3, 4])
+    assert [call.json["n"] for call in site.calls] == [1, 2, 4]

@@ -1,6 +1,8 @@
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice, tee
 
+from webapp.engine.names import Names
 from webapp.engine.node import MemoryUse, Problem, Trait
 from webapp.engine.settings import Condition, VariableName
 from webapp.engine.step import Step
@@ -10,6 +12,7 @@ from webapp.memory.collection import Collection
 from webapp.memory.rows import Entry
 from webapp.nodes.memory import checks, match_checks
 from webapp.nodes.memory.base import MemoryNode, collection_setting, scope_setting
+from webapp.nodes.memory.match_index import Equalities, Index, as_item, equalities
 from webapp.values import Object, as_text, counted, quoted
 
 Batch = tuple[list[Entry], list[Object]]  # entries, and each as `item`
@@ -54,7 +57,7 @@ class MemoryMatch(MemoryNode):
     def run(self, step: Step) -> None:
         self._refuse_unset_variables(step)
         # Nothing is written while these items are tested, so they share one reading of each memory.
-        self._read: dict[str, Iterator[Batch]] = {}
+        self._read: dict[Collection, Iterator[Batch]] = {}
         step.for_each(self.each)
 
     def _refuse_unset_variables(self, step: Step) -> None:
@@ -63,8 +66,8 @@ class MemoryMatch(MemoryNode):
                 raise Refusal(f"The variable {path[0]} is not set, so nothing can be compared with it. Set it first.")
 
     def each(self, step: Step) -> None:
-        memory, tested, fault = self.open(step), 0, None
-        for entries, candidates in self._batches(memory, is_last=step.index + 1 == len(step.items)):
+        memory, fault = self.open(step), None
+        for entries, candidates in self._narrowed(step, memory) or self._all(step, memory):
             results = step.evaluate_over(MemoryMatch.expression, "item", candidates)
             if True in results:
                 found = results.index(True)
@@ -73,17 +76,35 @@ class MemoryMatch(MemoryNode):
             if fault is None and any(results):
                 entry, cause = next(pair for pair in zip(entries, results, strict=True) if pair[1])
                 fault = Refusal(f"{cause} The entry under test was {quoted(entry.key)}.")
-            tested += len(entries)
         if fault:
             raise fault  # that entry might have been the match, so “unmatched” would be a guess
-        count = counted(tested, "live entry", "live entries")
-        step.record.note(f"Tested {count} in {self.where(self.collection)}, and none matched.")
+        if not step.record.live.notes:  # once, as the count may grow with every item
+            count = counted(memory.count(), "live entry", "live entries")
+            step.record.note(f"Tested {count} in {self.where(self.collection)}, and none matched.")
         step.pass_on("unmatched")
 
-    def _batches(self, memory: Collection, *, is_last: bool) -> Iterator[Batch]:
-        batches = self._read.pop(self.collection, None) or _read(memory)
-        if not is_last:
-            batches, self._read[self.collection] = tee(batches)
+    @cached_property
+    def _equalities(self) -> Equalities | None:
+        return equalities(as_text(self.typed("expression")))
+
+    @cached_property
+    def _indexes(self) -> dict[Collection, Index]:
+        return {}
+
+    def _narrowed(self, step: Step, memory: Collection) -> Iterator[Batch] | None:
+        if step.record.live.input.count == 1 or not self._equalities:  # an index pays only from the second item
+            return None
+        [wanted] = self._equalities.wanted.evaluate(Names(step, [step.item]))
+        if isinstance(wanted, Refusal):
+            return None
+        if memory not in self._indexes:
+            self._indexes[memory] = Index(memory, self._equalities.fields)
+        return _in_batches(self._indexes[memory].candidates(wanted), 1)
+
+    def _all(self, step: Step, memory: Collection) -> Iterator[Batch]:
+        batches = self._read.pop(memory, None) or _in_batches(memory.entries(), 128)
+        if step.index + 1 < len(step.items):
+            batches, self._read[memory] = tee(batches)
         return batches
 
     def _matched(self, step: Step, memory: Collection, entry: Entry, candidate: Object) -> None:
@@ -94,14 +115,8 @@ class MemoryMatch(MemoryNode):
         step.pass_on("matched")
 
 
-def _read(memory: Collection) -> Iterator[Batch]:
+def _in_batches(live: Iterator[Entry], size: int) -> Iterator[Batch]:
     """Small batches first, so that an early match costs little."""
-    live, size = memory.entries(), 128
     while entries := list(islice(live, size)):
-        yield entries, [_as_item(entry) for entry in entries]
+        yield entries, [as_item(entry) for entry in entries]
         size = min(size * 2, 2_048)
-
-
-def _as_item(entry: Entry) -> Object:
-    value = entry.value
-    return {"key": entry.key, "value": value, **value} if type(value) is dict else {"key": entry.key, "value": value}
