@@ -22,9 +22,8 @@ ROOT = Path(SPECPATH)  # noqa: F821
 WORK = Path(workpath) / "generated"  # noqa: F821
 PIECE_BYTES = 8 * 1024 * 1024  # unpacking holds one piece in memory at a time
 
-# What libraries import if they can, and Scrubjay never needs.
-UNUSED = ["IPython", "PIL", "hypothesis", "lxml", "mypy", "numpy", "pandas", "pygments", "pytest", "rich"]
-UNUSED += ["pkg_resources", "pydoc", "readline", "setuptools", "tkinter", "playwright.sync_api"]
+# Libraries import these if they can, and Scrubjay never needs them.
+UNUSED = ["pydoc", "readline", "tkinter", "playwright.sync_api"]
 
 
 def files_in(folder):
@@ -53,6 +52,13 @@ def distributions(name="scrubjay", found=None):
             if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
                 distributions(requirement.name, found)
     return found
+
+
+def strangers():
+    """Whatever else is installed, such as what the tests need, so that it makes no difference to the build."""
+    needed = distributions().keys()
+    owners = importlib.metadata.packages_distributions()
+    return [module for module, names in owners.items() if needed.isdisjoint(names) and module != "webapp"]
 
 
 def generated(name, content):
@@ -136,7 +142,7 @@ analysis = Analysis(
     hiddenimports=[*own_modules(), *collect_submodules("apprise"), "tzdata"],
     # Apprise finds its plugins by listing their source files.
     datas=[*own_data(), *versions(), licences(), *collect_data_files("apprise", include_py_files=True)],
-    excludes=UNUSED,
+    excludes=[*UNUSED, *strangers()],
 )
 at_start, parcel_modules = split(analysis)
 # This hook imports multiprocessing at every start, for a kind of child process that Scrubjay never has.

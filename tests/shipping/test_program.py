@@ -61,7 +61,7 @@ def test_the_pages_are_there_with_all_that_they_load(app):
         reply = app.request("GET", address := waiting.pop(), headers={"Cookie": cookie})
         assert reply.status < 400, f"{address}: {app.log.read_text()}"
         if reply.headers.get("Content-Type", "").startswith(("text/html", "text/css")):
-            for link in re.findall(r'(?: href="| src="|url\("?)([^"#):]+)[")]', reply.data.decode()):
+            for link in re.findall(r'(?: href="| src="| hx-get="|url\("?)([^"#):]+)[")]', reply.data.decode()):
                 path = (found := urljoin(address, html.unescape(link))).split("?")[0]
                 waiting += [] if path in seen else [found]
                 seen.add(path)

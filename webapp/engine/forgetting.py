@@ -50,9 +50,11 @@ def _find(selection: Selection) -> tuple[set[int], set[int]]:
     from ahocorasick_rs import AhoCorasick, Implementation
 
     runs, notices = _runs_that_used(selection), set[int]()
+    (total,) = db.run("SELECT (SELECT count(*) FROM run) + (SELECT count(*) FROM notice)").fetchall()[0]
     quotes = chain.from_iterable(_quotes(from_json(text)) for text in _values(selection))
-    while batch := set(islice(quotes, _QUOTES_AT_ONCE)):
-        search = AhoCorasick(batch, implementation=Implementation.ContiguousNFA).find_matches_as_indexes
+    while len(runs) + len(notices) < total and (batch := set(islice(quotes, _QUOTES_AT_ONCE))):
+        # This kind is the quickest to build, which is most of the work when there are many values.
+        search = AhoCorasick(batch, implementation=Implementation.NoncontiguousNFA).find_matches_as_indexes
         for place in (*_RUN_TEXTS, _NOTICE_TEXT):
             found = notices if place is _NOTICE_TEXT else runs
             found.update(id for id, text in _rows(*place) if id not in found and search(text))

@@ -32,8 +32,12 @@ _REQUIRED = {"scope", "key", "value"}
 _BY_SPELLING = {column.lower(): column for column in COLUMNS}
 _HEADER_WITHIN = 10_000  # characters
 
-# A spreadsheet takes these for a formula, a number, a date or a truth value.
-_UNSAFE = re.compile(r"""(?![^\W\d_]|[{\["])|(?:true|false)\Z|[^\W\d_]{3,9}\W{0,2}\d[\d\W]*\Z""", re.IGNORECASE)
+_TRUTHS = "true|false|wahr|falsch|vrai|faux|verdadero|verdadeiro|vero|falso|waar|onwaar"
+_MONTHS = (
+    "jan|ene|gen|f[eé][bv]|m[aä]r|mrt|a[pvb]r|ma[yig]|mei|ju[nli]|giu|lug|aug|ago|aoû|se[pt]|o[cktu]t|nov|d[eéi][cz]"
+)
+# A spreadsheet may take these for a formula, a number, a truth value or a date.
+_UNSAFE = re.compile(rf"""(?![^\W\d_]|[{{\["])|(?:{_TRUTHS})\Z|(?:{_MONTHS})\w{{0,7}}\W{{0,2}}\d""", re.IGNORECASE)
 # It may change line breaks, control characters and a closing space, and begin a formula after a semicolon.
 _NEEDS_ESCAPES = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]|;[\s\"]*[-=+@]|\s\Z")
 _SAFE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,10}")  # longer ones are rounded, and 1.5 is a date in some countries
