@@ -94,6 +94,12 @@ def rename(document: Document, name: str, new_name: str) -> None:
         )
 
 
+def keep_only(document: Document, names: set[str]) -> None:
+    document.nodes = [spec for spec in document.nodes if spec.name in names]
+    for spec in document.nodes:
+        _rewire(spec, {port: [name for name in targets if name in names] for port, targets in _wires(spec).items()})
+
+
 def path_to(parent: str, field: str | int) -> str:
     """The expression for a field of another."""
     if isinstance(field, str) and field.isidentifier():

@@ -33,6 +33,11 @@ class Place:
         return [target for targets in self.wires.values() for target in targets if target.number > self.number]
 
     @cached_property
+    def earlier(self) -> list["Place"]:
+        """All that lead to it, nearest first."""
+        return sorted(reachable([self], lambda place: place.sources), key=lambda place: -place.number)
+
+    @cached_property
     def stretch(self) -> list["Place"]:
         """For a memory read: the nodes on its ways to a write, which each item passes before the next is read."""
         if Trait.READS not in self.traits or self.traits & _ENDS_A_STRETCH:
@@ -62,6 +67,9 @@ class Plan:
     @property
     def runs_by_itself(self) -> bool:
         return any(map(_runs_by_itself, self.triggers))
+
+    def place(self, name: str) -> Place:
+        return self.by_name[self.document.node(name).name]
 
     def default_trigger(self) -> Place:
         return min(self.triggers, key=_runs_by_itself)

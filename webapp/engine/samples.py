@@ -9,7 +9,6 @@ import msgspec
 from webapp.database import preferences, vault
 from webapp.database.masking import MASK
 from webapp.engine import instances, past_runs
-from webapp.engine.graph import reachable
 from webapp.engine.plan import Place, Plan
 from webapp.engine.record import Port, StepRecord
 from webapp.engine.settings import Setting
@@ -54,11 +53,6 @@ class Samples:
                     return record.ports[port]
         record = self.record_of(self._place)
         return record.input if record else Port()
-
-    @cached_property
-    def earlier(self) -> list[Place]:
-        """Nearest first."""
-        return sorted(reachable([self._place], lambda place: place.sources), key=lambda place: -place.number)
 
     def first_output(self, place: Place) -> Object | None:
         record = self.record_of(place)

@@ -23,7 +23,7 @@ class Survey:
 
     def upstream(self, node: Node) -> set[Place]:
         """Without the wires that loop back."""
-        return reachable([self.place(node)], lambda place: place.sources)
+        return set(self.place(node).earlier)
 
     def downstream(self, node: Node) -> set[Place]:
         """Without the wires that loop back."""

@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, Response, render_template, request, url_for
 
 from webapp.engine import past_runs, workflows
+from webapp.engine.plan import Plan
 from webapp.engine.run import ACTIVE, Run
 from webapp.engine.tally import tallies
 from webapp.errors import NotFound, Refusal
@@ -29,16 +30,15 @@ def launch(run: Run) -> int:
     return run.id
 
 
-def launch_as_asked(workflow: str) -> int:
+def launch_as_asked(plan: Plan, *, dry: bool = False) -> int:
     form = request.form
     try:
         input = from_json(form["input"]) if form.get("input", "").strip() else UNDEFINED
     except Refusal as refusal:
         raise Refusal(f"Input: {refusal}") from None
-    plan = workflows.get(workflow).plan
     trigger = next((place.name for place in plan.triggers if place.name == form.get("trigger")), None)
     instance = form.get("instance", DEFAULT_INSTANCE)
-    return launch(Run(plan, input, instance=instance, trigger=trigger, dry="dry" in form))
+    return launch(Run(plan, input, instance=instance, trigger=trigger, dry=dry or "dry" in form))
 
 
 def report(id: int, after: int = 0) -> dict[str, Any]:
@@ -100,7 +100,7 @@ def step(id: int, number: int) -> str:
 
 @blueprint.post("/workflows/<id>/runs")
 def start(id: str) -> Response:
-    launch_as_asked(id)
+    launch_as_asked(workflows.get(id).plan)
     return done()
 
 

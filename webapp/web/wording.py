@@ -83,7 +83,7 @@ def columns(items: list[Object]) -> list[str]:
 
 def with_code(text: str) -> Markup:
     """Help text, in which `this` is code."""
-    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text))))
 
 
 def data_url(picture: bytes) -> str:

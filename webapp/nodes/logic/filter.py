@@ -15,7 +15,7 @@ class Filter(Node):
     hint = "Keep only the items that meet a condition."
     gives = "The items for which the condition holds."
 
-    condition = Condition("Keep an item if", required=True)
+    condition = Condition("Condition", "An item is kept if this holds.", required=True)
 
     def summary(self) -> str:
         return as_text(self.typed("condition"))

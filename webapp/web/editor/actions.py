@@ -37,21 +37,21 @@ def add(id: str) -> Response:
     with _editing(id) as document:
         target = request.values.get("target", "")
         name = editing.add(document, request.form["type"], source=source, port=port, target=target)
-    return update(workflows.get(id), form="new", node=name)
+    return update(workflows.get(id), form="new", node=name, run="")
 
 
 @blueprint.post("/wires")
 def connect(id: str) -> Response:
     with _editing(id) as document:
         editing.connect(document, *_wire(), request.values.get("to", ""), instead_of=request.values.get("target", ""))
-    return update(workflows.get(id), form="new")
+    return update(workflows.get(id), form="new", run="")
 
 
 @blueprint.post("/node/<any(remove, duplicate, move_earlier):change>")
 def change_node(id: str, change: str) -> Response:
     with _editing(id) as document:
         name = getattr(editing, change)(document, _open_node())
-    return update(workflows.get(id), form="new", node=name or _open_node())
+    return update(workflows.get(id), form="new", node=name or _open_node(), run="")
 
 
 @blueprint.post("/node")
@@ -111,5 +111,15 @@ def step_back(id: str, direction: str) -> Response:
 
 @blueprint.post("/run")
 def run(id: str) -> Response:
-    started = launch_as_asked(id)
+    started = launch_as_asked(workflows.get(id).plan)
     return update(workflows.get(id), form="kept" if _open_node() else "new", run=started)
+
+
+@blueprint.post("/node/fetch-input")
+def fetch_input(id: str) -> Response:
+    """A dry run of the nodes before the open one, which need not be filled in yet."""
+    saved = workflows.get(id)
+    earlier = {place.name for place in saved.plan.place(_open_node()).earlier}
+    editing.keep_only(document := saved.document(), earlier)
+    (plan := Plan(id, document)).refuse_if_broken()
+    return update(saved, form="kept", run=launch_as_asked(plan, dry=True))

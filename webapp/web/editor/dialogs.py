@@ -4,6 +4,7 @@ from flask import render_template, request
 
 from webapp.engine import past_runs, workflows
 from webapp.engine.node import GROUPS, NODE_TYPES, Trigger
+from webapp.engine.plan import Place, Plan
 from webapp.engine.samples import Samples
 from webapp.memory.address import DEFAULT_INSTANCE
 from webapp.nodes.browser import tools
@@ -37,14 +38,13 @@ def picker(id: str) -> str:
     if request.method == "POST":
         survey = tools.survey_page(request.form.get("instance", DEFAULT_INSTANCE), request.form["url"])
         return render_template("editor/picture.html", survey=survey)
-    return render_template("editor/picker.html", url=_page_opened_before(id, shown_now().get("node", "")))
-
-
-def _page_opened_before(id: str, node: str) -> str:
     plan = workflows.get(id).plan
-    if node in plan.by_name:
-        samples = Samples(plan, plan.by_name[node], DEFAULT_INSTANCE)
-        for place in samples.earlier:
-            if place.node.type == "open-page":
-                return str(place.node.fixed("url") or (samples.first_output(place) or {}).get("url", ""))
+    return render_template("editor/picker.html", url=_page_opened(plan, plan.place(shown_now().get("node", ""))))
+
+
+def _page_opened(plan: Plan, open_node: Place) -> str:
+    for place in [open_node, *open_node.earlier]:
+        if place.node.type == "open-page":
+            last = Samples(plan, place, DEFAULT_INSTANCE).first_output(place) or {}
+            return str(place.node.fixed("url") or last.get("url", ""))
     return ""

@@ -56,15 +56,17 @@ class NodePanel:
         return widgets.shown(setting, self.node.spec.settings.get(setting.key, UNDEFINED))
 
     def placeholder(self, setting: Setting[Any]) -> str:
-        is_plain = isinstance(setting.default, str | int | float)
-        return setting.placeholder or (as_text(setting.default) if is_plain else "")
+        default = as_text(setting.default) if isinstance(setting.default, str | int | float) else ""
+        example = setting.placeholder and f"e.g. {setting.placeholder}"
+        return f"or in JavaScript{example and ', '}{example}" if setting.widget == "condition" else default or example
 
     def is_invalid(self, setting: Setting[Any]) -> bool:
         return any(problem.setting == setting.key for problem in self.node.invalid)
 
     def note(self, setting: Setting[Any]) -> Note | None:
         if fault := self._faults.get(setting.key):
-            return Note("error", mask(fault.removeprefix(f"{setting.label}: ")))
+            cause = fault.removeprefix(f"{setting.label}: ").removeprefix(f"{setting.label} is missing. ")
+            return Note("error", mask(cause[0].upper() + cause[1:]))
         try:
             value = self.samples.preview(setting)
         except LookupError:
@@ -91,7 +93,7 @@ class NodePanel:
 
     @cached_property
     def earlier(self) -> list[tuple[Place, Object]]:
-        outputs = ((place, self.samples.first_output(place)) for place in self.samples.earlier)
+        outputs = ((place, self.samples.first_output(place)) for place in self.place.earlier)
         return list(islice(((place, item) for place, item in outputs if item), _EARLIER_NODES))
 
     @cached_property
@@ -119,7 +121,7 @@ class NodePanel:
         roots += [(path_to("outputs", place.output_name), item) for place, item in self.earlier]
         for root, item in roots:
             paths |= {path: wording.cell(value, 40) for path, _, _, value in wording.fields(item, root)}
-        paths |= {path_to("outputs", place.output_name): place.name for place in self.samples.earlier}
+        paths |= {path_to("outputs", place.output_name): place.name for place in self.place.earlier}
         paths |= {path_to("instance.variables", name): "" for name in instances.variables(self.instance)}
         paths |= {path_to("secrets", name): "" for name in vault.read().secrets_for(self.instance)}
         kinds = {setting.suggest for setting in self.node.settings.values() if setting.suggest}
