@@ -12,17 +12,21 @@ Object = dict[str, Any]
 
 UNDEFINED: Any = msgspec.UNSET  # JavaScript's `undefined`: falsy, and never part of a stored value
 MAX_NESTING = 100
+QUOTED_LENGTH = 200
 MIB = 1024 * 1024
 
 _encoder = msgspec.json.Encoder()
 _sorting_encoder = msgspec.json.Encoder(order="sorted")
 _decoder = msgspec.json.Decoder()
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,4000}(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]+)?")
-_TOO_DEEP = f"The value is nested more than {MAX_NESTING} levels deep, which is the limit."
+TOO_DEEP = f"The value is nested more than {MAX_NESTING} levels deep, which is the limit."
 
 
 def to_json(value: Any) -> str:
-    return _encoder.encode(value).decode()
+    try:
+        return _encoder.encode(value).decode()
+    except RecursionError:
+        raise Refusal(TOO_DEEP) from None
 
 
 def to_pretty_json(value: Any) -> str:
@@ -33,7 +37,7 @@ def from_json(text: str | bytes) -> Any:
     try:
         return _decoder.decode(text)
     except RecursionError:
-        raise Refusal(_TOO_DEEP) from None
+        raise Refusal(TOO_DEEP) from None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise Refusal(f"This is not valid JSON: {str(error).removeprefix('JSON is malformed: ')}.") from None
 
@@ -44,8 +48,6 @@ def to_stored(value: Any) -> str:
         raise Refusal("The value is undefined, which cannot be stored. Check the names in the expression.")
     try:
         text = to_json(value)
-    except RecursionError:
-        raise Refusal(_TOO_DEEP) from None
     except UnicodeError:
         raise Refusal("The value holds text that is not valid Unicode.") from None
     # The encoder writes NaN as null, so only text with a null or many brackets can hide a fault.
@@ -57,7 +59,7 @@ def to_stored(value: Any) -> str:
 def _check(value: Any, depth: int) -> None:
     if isinstance(value, dict | list):
         if depth == MAX_NESTING:
-            raise Refusal(_TOO_DEEP)
+            raise Refusal(TOO_DEEP)
         for inner in value.values() if isinstance(value, dict) else value:
             _check(inner, depth + 1)
     elif isinstance(value, float) and not math.isfinite(value):
@@ -148,7 +150,7 @@ def quoted(value: Any) -> str:
     """A value as a message shows it."""
     if value is UNDEFINED:
         return "undefined"
-    return f"“{shorten(value, 200)}”" if isinstance(value, str) else shorten(to_json(value), 200)
+    return f"“{shorten(value, QUOTED_LENGTH)}”" if isinstance(value, str) else shorten(to_json(value), QUOTED_LENGTH)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

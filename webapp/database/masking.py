@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
 from webapp.database import vault
-from webapp.values import to_json
+from webapp.errors import Refusal
+from webapp.values import QUOTED_LENGTH, TOO_DEEP, to_json
 
 MASK = "••••••"
 SHORTEST = 4  # masking anything shorter would garble ordinary text, and so give it away
@@ -18,19 +19,49 @@ T = TypeVar("T")
 def mask(value: T) -> T:
     """Text or a JSON value, with every secret in it replaced, as typed or encoded."""
     pattern = pattern_of(vault.read())
-    if pattern is None or not pattern.search(value if isinstance(value, str) else to_json(value)):
+    if pattern is None:
         return value
-    return _replace(value, pattern)  # type: ignore[no-any-return]
+    text = value if isinstance(value, str) else to_json(value)
+    if "…" not in text and not pattern.search(text):
+        return value
+    try:
+        return _replace(value, pattern)  # type: ignore[no-any-return]
+    except RecursionError:
+        raise Refusal(TOO_DEEP) from None
 
 
 def _replace(value: Any, pattern: re.Pattern[str]) -> Any:
     if isinstance(value, str):
-        return pattern.sub(MASK, value)
+        *cut, last = value.split("…")
+        return pattern.sub(MASK, "…".join([*map(_without_half_a_secret, cut), last]))
     if isinstance(value, dict):
         return {_replace(name, pattern): _replace(inner, pattern) for name, inner in value.items()}
     if isinstance(value, list | tuple):
         return [_replace(inner, pattern) for inner in value]
     return MASK if type(value) is int and pattern.fullmatch(str(value)) else value
+
+
+def _without_half_a_secret(text: str) -> str:
+    """A message quotes only the start of a long value, which may end in the middle of a secret."""
+    if len(text) >= QUOTED_LENGTH - 1:
+        beginnings = _beginnings(vault.read())
+        for length in range(QUOTED_LENGTH - 1, SHORTEST - 1, -1):
+            if text[-length:] in beginnings:
+                return text[:-length] + MASK
+    return text
+
+
+@lru_cache(1)
+def _beginnings(kept: vault.Vault) -> set[str]:
+    return {spelling[:length] for spelling in spellings_of(kept) for length in range(SHORTEST, QUOTED_LENGTH)}
+
+
+def log_unexpected(what: str) -> None:
+    """Logs the exception in hand, whose text may quote a secret."""
+    import logging
+    import traceback
+
+    logging.getLogger("scrubjay").error(mask(f"{what}\n{traceback.format_exc()}"))
 
 
 @lru_cache(1)
@@ -59,11 +90,14 @@ def _sensitive_parts(secret: str) -> set[str]:
 def _spellings(text: str) -> set[str]:
     in_json = to_json(text)[1:-1]
     found = {text, in_json, to_json(in_json)[1:-1], quote(text), quote(text, safe=""), quote_plus(text)}
+    found |= {repr(text)[1:-1], quote(text, safe="!'()*")}  # in Python's errors; by encodeURIComponent
     data = text.encode()
+    if len(data) >= 6:
+        found.add(data.hex())
     found.add(base64.b64encode(data).decode())
     # Inside a longer Base64 text, such as basic auth, it has one of three alignments.
     for skip in range(3):
         whole_groups = data[skip : skip + (len(data) - skip) // 3 * 3]
         if len(whole_groups) >= 6:
-            found.add(base64.b64encode(whole_groups).decode())
+            found |= {encode(whole_groups).decode() for encode in (base64.b64encode, base64.urlsafe_b64encode)}
     return found

@@ -2,11 +2,14 @@
 
 import os
 import threading
+import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from webapp.database import folder
+from webapp.errors import Refusal
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -35,6 +38,8 @@ def try_to_lock(lock: "BaseFileLock") -> bool:
         lock.acquire(blocking=False)
     except TimeoutError:
         return False
+    except OSError as error:
+        raise Refusal(f"{lock.lock_file} cannot be written: {error.strerror}.") from None
     return True
 
 
@@ -45,7 +50,7 @@ def own() -> str:
         if _own is None:
             process = os.urandom(8).hex()
             lock = file_lock(f"process-{process}")
-            lock.acquire()
+            try_to_lock(lock)  # nobody else knows its name yet
             _own = process, lock
         return _own[0]
 
@@ -67,7 +72,9 @@ def is_alive(process: str) -> bool:
 def sweep() -> None:
     """Removes the lock files of processes that are gone."""
     for path in folder.path("locks").glob("process-*"):
-        is_alive(path.name.removeprefix("process-"))
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > 60:  # a newer one may be just about to be locked
+                is_alive(path.name.removeprefix("process-"))
 
 
 def last_app() -> App:

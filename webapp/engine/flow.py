@@ -57,6 +57,7 @@ class Flow:
             if place not in self._reached:
                 (step := Step(self, place)).resume()
                 step.node.idle(step)
+                step.close()
 
     def route(self, place: Place, port: str, items: Sequence[Item]) -> None:
         if place.is_referenced:
@@ -112,10 +113,10 @@ class Flow:
             for step in steps.values():
                 self.run.end_step(step)
 
-    def _feed(self, place: Place, steps: dict[Place, Step]) -> None:
+    def _feed(self, place: Place, steps: dict[Place, Step], *, in_stretch: bool = False) -> None:
         if place not in steps:
             steps[place] = self.run.begin_step(self, place)
-        if not place.stretch:
+        if (in_stretch and len(self._waiting[place]) == 1) or not place.stretch:
             steps[place].feed(self._waiting.pop(place))
             return
         # Run rule 4: from a memory read to its write, items go one at a time.
@@ -125,13 +126,23 @@ class Flow:
         try:
             for item in items:
                 steps[place].feed([item])
-                for later in place.stretch:
-                    if later in self._waiting:
-                        self._feed(later, steps)
+                self._drain(place.stretch, steps)
         finally:
             self.stranded += items
             for later, earlier in set_aside.items():
                 self._waiting[later] = earlier + self._waiting.get(later, [])
+
+    def _drain(self, stretch: list[Place], steps: dict[Place, Step]) -> None:
+        """Takes one item through a stretch, and round any loop in it."""
+        while True:
+            for place in stretch:
+                if place in self._waiting:
+                    self._feed(place, steps, in_stretch=True)
+            if self._waiting.keys().isdisjoint(stretch):
+                return
+            for place in stretch:
+                if place in self._waiting and place in steps:
+                    self.run.end_step(steps.pop(place))  # so that each round counts towards the limit of steps
 
 
 def _number(place: Place) -> int:

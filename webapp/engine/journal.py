@@ -10,6 +10,7 @@ from webapp import clock
 from webapp.database import db, processes
 from webapp.database.masking import mask
 from webapp.engine.record import StepRecord
+from webapp.errors import Refusal
 from webapp.memory.address import Address
 from webapp.values import UNDEFINED, shorten, to_json
 
@@ -77,4 +78,7 @@ class JournalEntry:
         """Empty if the run was given none."""
         if self._input is UNDEFINED:
             return ""
-        return to_json(mask(self._input)) if len(to_json(self._input)) <= MAX_INPUT else None
+        try:
+            return to_json(mask(self._input)) if len(to_json(self._input)) <= MAX_INPUT else None
+        except Refusal:
+            return None  # nested too deep

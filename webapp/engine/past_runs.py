@@ -56,7 +56,7 @@ def newest(limit: int, *, before: int = 0, containing: str = "", **wanted: str) 
     """`wanted` may narrow by workflow, instance and status. `containing` looks in what the steps recorded."""
     wanted = {column: wanted[column] for column in ("workflow", "instance", "status") if wanted.get(column)}
     conditions = ["id < ?", *(f"{column} = ?" for column in wanted)]
-    parameters: list[object] = [before or 2**63 - 1, *wanted.values()]
+    parameters: list[object] = [before if 0 < before < 2**63 else 2**63 - 1, *wanted.values()]
     if wanted.get("status", "success") != "success":
         conditions.append("status != 'success'")  # lets SQLite use the index of these few
     if containing:

@@ -39,12 +39,13 @@ class Place:
 
     @cached_property
     def stretch(self) -> list["Place"]:
-        """For a memory read: the nodes on its ways to a write, which each item passes before the next is read."""
+        """For a memory read: the nodes up to a write, which each item passes before the next is read."""
         if Trait.READS not in self.traits or self.traits & _ENDS_A_STRETCH:
             return []
         after = reachable([self], lambda place: (t for t in place.targets() if not t.traits & _ENDS_A_STRETCH))
-        writers = {place for place in after if Trait.WRITES in place.traits}
-        members = writers | reachable(writers, lambda place: after.intersection(place.sources))
+        last_write = max((place.number for place in after if Trait.WRITES in place.traits), default=0)
+        # With the side branches and loops that come before it in reading order.
+        members = (place for place in after if place.number <= last_write)
         return sorted(members, key=lambda place: place.number)
 
 

@@ -1,6 +1,5 @@
 """One execution of a workflow: its turn, its transactions, and how it ends."""
 
-import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ import msgspec
 
 from webapp.database import db, preferences
 from webapp.database.connection import STORAGE_ERRORS, storage_refusal
-from webapp.database.masking import mask
+from webapp.database.masking import log_unexpected, mask
 from webapp.database.preferences import RAISE_IT
 from webapp.engine import instances
 from webapp.engine.flow import Flow
@@ -26,7 +25,7 @@ from webapp.memory import upkeep
 from webapp.memory.address import DEFAULT_INSTANCE
 from webapp.memory.rows import Author
 from webapp.memory.store import Memory
-from webapp.values import UNDEFINED, Object, as_item
+from webapp.values import TOO_DEEP, UNDEFINED, Object, as_item
 
 T = TypeVar("T")
 
@@ -103,10 +102,16 @@ class Run:
         flow = Flow(self, self.plan)
         try:
             with self._closing:
-                status, message = self._attempt(flow, patience)
-                status, message = self._record(status, mask(message))
+                try:
+                    status, message = self._attempt(flow, patience)
+                    status, message = self._record(status, mask(message))
+                finally:
+                    self._end_turn(keep=False)  # if not even that could be recorded, or nothing could write again
         finally:
             del ACTIVE[self.id]
+            # Items are hidden from the collector, so a cycle through their claims would never be freed.
+            self.active_step = None
+            self.memory.close()
         return Outcome(str(self.id), status, message, [item.value for item in flow.output], flow.variables, self._would)
 
     def cancel(self) -> None:
@@ -155,6 +160,7 @@ class Run:
         return step
 
     def end_step(self, step: Step) -> None:
+        step.close()
         self._steps[step.place] += 1
         record = step.record.finish(abridged=self._steps[step.place] > _STEPS_IN_FULL)
         self.journal.add(self.open_steps.pop(step), record)
@@ -175,13 +181,15 @@ class Run:
             return "cancelled", "Cancelled."
         except (Refusal, _OverLimit) as refusal:
             return "failure", str(refusal)
+        except RecursionError:
+            return "failure", TOO_DEEP
         except Exception as error:
             if isinstance(error, STORAGE_ERRORS):
                 self._end_turn(keep=False)
                 return "failure", str(storage_refusal(error))
             place = f" in “{self.active_step.place.name}”" if self.active_step else ""
-            logging.getLogger(__name__).exception("Run %s met an unexpected error%s", self.id, place)
-            return "failure", f"Scrubjay met an unexpected error{place}: {error!r}"
+            log_unexpected(f"Run {self.id} met an unexpected error{place}")
+            return "failure", f"Scrubjay met an unexpected error{place}: {type(error).__name__}: {error}"
         return "failure" if flow.has_failed else "success", flow.message
 
     def _wait_for_turn(self, patience: float | None) -> None:

@@ -227,6 +227,11 @@ class Step:
         finally:
             self.record.seconds += time.perf_counter() - began
 
+    def close(self) -> None:
+        """Ends its cycles, so that its items and sandbox are freed at once and not when the collector comes by."""
+        del self.node.step
+        vars(self).pop("outside", None)
+
     def resume(self) -> None:
         """What memory does from now on is this step's doing."""
         self.run.memory.author, self.run.memory.accesses = self._author, self.record.accesses

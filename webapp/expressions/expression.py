@@ -21,14 +21,18 @@ class Script:
 
     def __init__(self, source: str) -> None:
         self._references = scanner.references(source)
-        self.paths = frozenset(reference.path for reference in self._references)
+        self.paths = self._sent = frozenset(reference.path for reference in self._references)
+        # A node that reads `items` ends an atomic stretch, which a script's own `items` must not do.
+        first = next((reference for reference in self._references if reference.path[0] == "items"), None)
+        if first and scanner.declares(source, first):
+            self.paths = frozenset(path for path in self.paths if path[0] != "items")
         self._source = self._wrapper.format(scanner.mark_big_integers(source))
         self._bytecode = compile_script(self._source)
 
     def evaluate(self, scope: Scope) -> list[Any]:
         try:
             if self not in scope.evaluators:
-                scope.evaluators[self] = Crossing(scope.sandbox, self._bytecode, self._source, self.paths)
+                scope.evaluators[self] = Crossing(scope.sandbox, self._bytecode, self._source, self._sent)
             crossing: Crossing = scope.evaluators[self]
             return crossing.evaluate(scope)
         except Refusal as refusal:

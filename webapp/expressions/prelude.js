@@ -3,6 +3,8 @@
   "use strict";
   const { parse, stringify, rawJSON } = JSON;
   const global = globalThis;
+  const { Promise } = global;
+  delete global.Promise; // nothing can be awaited, and its constructor swallows the error that ends an endless loop
   const bigFloats = new Set(); // came in as floats, so nothing was lost by rounding them
   const isUnsafe = (number) => Math.abs(number) > Number.MAX_SAFE_INTEGER && Math.abs(number) < 1e21;
 
@@ -14,7 +16,6 @@
   }
 
   function check(key, value) {
-    if (typeof value === "string") return value.toWellFormed();
     if (typeof value !== "number") return value;
     if (!Number.isFinite(value)) throw new RangeError(`${key ? `“${key}”` : "the result"} is ${value}, which JSON cannot hold`);
     if (!isUnsafe(value)) return value;
@@ -28,7 +29,8 @@
     if (result instanceof Promise) throw new TypeError("the result is a Promise, and nothing can be awaited here");
     const quick = stringify(result);
     // NaN shows as null, a rounded integer as many digits, and half a character as an escape.
-    return /null|\d{16}|\\ud/.test(quick) ? stringify(result, check) : quick;
+    if (!/null|\d{16}|\\ud/.test(quick)) return quick;
+    return stringify(result, check).replace(/\\\\|\\ud[89a-f]../g, (escape) => (escape.length > 2 ? "\ufffd" : escape));
   }
 
   BigInt.prototype.toJSON = function () { return rawJSON(this.toString()); };
@@ -99,6 +101,7 @@
         results[row] = 0;
       }
     }
+    for (const [name] of columns) global[name[0]] = undefined; // `stored` and `item` mean nothing to the next script
     return `[[${results.join()}],${stringify(missing)},${stringify(errors)}]`;
   };
 })();

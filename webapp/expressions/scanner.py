@@ -23,6 +23,8 @@ _TOKEN = re.compile(
 _REGEX = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/\w*")
 _TEMPLATE_TEXT = re.compile(r"[`}](?:[^`\\$]|\\.|\$(?!\{))*+(`|\$\{|\\?\Z)", re.DOTALL)
 _BEFORE_A_VALUE = {"return", "typeof", "case", "in", "of", "void", "delete", "throw", "else", "do"}
+_DECLARING = re.compile(r"\b(?:(?:const|let|var)\s*(?:[{\[][\w$\s,:.]*)?|function[\w$\s]*\([\w$\s,]*)\Z")
+_BEFORE_AN_ARROW = re.compile(r"(?:[\w$\s,}]*+\))?\s*=>")
 _MAX_SAFE_INTEGER = 2**53 - 1
 _MAX_DEPTH = 20
 
@@ -36,7 +38,7 @@ class Token(NamedTuple):
 
 def tokens(source: str, position: int = 0) -> Iterator[Token]:
     braces: list[bool] = []  # True for one that `${` opened
-    after_value = False
+    after_value = after_dot = False
     while position < len(source):
         first = source[position]
         if (first == "`" or (first == "}" and braces and braces[-1])) and (
@@ -64,7 +66,9 @@ def tokens(source: str, position: int = 0) -> Iterator[Token]:
                         kind = "unopened"
                     del braces[-1:]
             elif kind != "gap":
-                after_value = match[0] not in _BEFORE_A_VALUE
+                after_value = after_dot or match[0] not in _BEFORE_A_VALUE  # `input.in` is no keyword
+        if kind != "gap":
+            after_dot = match[0] in (".", "?.")
         yield Token(kind, match[0], position, len(braces))
         position = match.end()
 
@@ -104,7 +108,7 @@ def expand_braces(source: str, depth: int = 0) -> str:
             position = closing + 2
         elif token.kind == "string" and depth == 0 and re.search(r"\{\{[^{}]+\}\}", token.text):
             quote = token.text[0]
-            pieces.append("(" + re.sub(r"\{\{([^{}]+)\}\}", rf"{quote} + $$text(\1) + {quote}", token.text) + ")")
+            pieces.append("(" + re.sub(r"\{\{([^{}]+)\}\}", rf"{quote} + $text(\1) + {quote}", token.text) + ")")
         else:
             pieces.append(token.text)
     return "".join(pieces)
@@ -112,7 +116,7 @@ def expand_braces(source: str, depth: int = 0) -> str:
 
 def mark_big_integers(source: str) -> str:
     """Makes BigInts of the integer literals that JavaScript would round."""
-    if not re.search(r"\d{16}", source):
+    if not re.search(r"\d\w{15}", source):
         return source
     return "".join(
         f"{token.text}n" if token.kind == "number" and _is_big(token.text) else token.text for token in tokens(source)
@@ -120,7 +124,10 @@ def mark_big_integers(source: str) -> str:
 
 
 def _is_big(literal: str) -> bool:
-    return literal.isascii() and literal.isdigit() and (len(literal) > 16 or int(literal) > _MAX_SAFE_INTEGER)
+    try:
+        return int(literal, 0) > _MAX_SAFE_INTEGER  # Python spells 1_000, 0x, 0o and 0b as JavaScript does
+    except ValueError:
+        return False
 
 
 def unspread_extremes(source: str) -> str:
@@ -146,7 +153,8 @@ def references(source: str) -> list[Reference]:
     texts = [token.text for token in code] + ["", "", "", ""]
     found = []
     for index, token in enumerate(code):
-        if token.kind == "name" and texts[index - 1] not in (".", "?."):
+        is_key = texts[index - 1] in ("{", ",") and texts[index + 1] == ":"
+        if token.kind == "name" and texts[index - 1] not in (".", "?.") and not is_key:
             path: list[str | int] = [token.text]
             last = index
             while step := _field(texts[last + 1 : last + 5]):
@@ -156,6 +164,12 @@ def references(source: str) -> list[Reference]:
                 path.pop()  # a method needs all of its object
             found.append(Reference(tuple(path), token.start, code[last].start + len(code[last].text)))
     return found
+
+
+def declares(source: str, reference: Reference) -> bool:
+    """Whether the script here gives the name a meaning of its own, as a variable or a parameter."""
+    before = source[max(reference.start - 200, 0) : reference.start]
+    return bool(_DECLARING.search(before) or _BEFORE_AN_ARROW.match(source, reference.end))
 
 
 def _field(ahead: list[str]) -> tuple[str | int, int] | None:

@@ -7,14 +7,19 @@ from webapp.errors import Refusal
 from webapp.expressions.expression import Expression
 from webapp.expressions.scanner import split_template
 from webapp.expressions.scope import Computed, Scope
-from webapp.values import UNDEFINED, as_text
+from webapp.values import MIB, UNDEFINED, as_text
+
+MAX_TEXT = 100 * MIB  # a loop that doubles a text would otherwise fill the machine in thirty rounds
 
 # Writes values between the literal texts. It decides how data stays data: in a key, a URL or a path.
 Join = Callable[[Sequence[str], Sequence[Any]], Any]
 
 
 def join_text(literals: Sequence[str], values: Sequence[Any]) -> str:
-    return literals[0] + "".join(as_text(value) + literal for value, literal in zip(values, literals[1:], strict=True))
+    texts = [as_text(value) + literal for value, literal in zip(values, literals[1:], strict=True)]
+    if sum(map(len, texts)) > MAX_TEXT:
+        raise Refusal(f"the text is longer than the limit of {MAX_TEXT // MIB} MiB.")
+    return literals[0] + "".join(texts)
 
 
 class Fixed:

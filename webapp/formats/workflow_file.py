@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from webapp.database import vault
-from webapp.database.masking import SHORTEST
+from webapp.database.masking import SHORTEST, mask
 from webapp.engine import workflows
 from webapp.engine.document import FORMAT, Document, NodeSpec
 from webapp.engine.node import NODE_TYPES
@@ -94,6 +94,9 @@ def _convert(data: Any, shape: Any, place: str) -> Any:
 
 def write_workflow(document: Document, *, as_json: bool = False) -> str:
     data = msgspec.to_builtins(document)
+    for part in (data, *data["nodes"]):
+        # No {{ }} is filled in here, so a secret cannot leave as its name.
+        part |= {field: mask(part[field]) for field in ("description", "variables", "note") if field in part}
     for node in data["nodes"]:
         if "with" in node:
             node["with"] = _naming_secrets(node["with"])

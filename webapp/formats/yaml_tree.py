@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
@@ -11,24 +12,39 @@ from webapp.engine.workflows import MAX_BYTES
 from webapp.errors import Refusal
 from webapp.values import MAX_NESTING, as_number
 
+MAX_VALUES = 200_000
+
 _MERGE_TAG = "tag:yaml.org,2002:merge"
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 
 
+class _Composer(Composer):
+    """Reading costs 50 µs and 600 bytes a value, so 5 MiB of tiny ones would take minutes and gigabytes."""
+
+    values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise Refusal(f"The file has more than {MAX_VALUES:,} values, the limit for YAML. Give it as JSON.")
+        return super().compose_node(parent, index)
+
+
 def compose(text: str) -> Node | None:
     yaml = YAML(typ="safe", pure=True)
+    yaml.Composer = _Composer
     yaml.max_depth = MAX_NESTING + 10
     try:
         tree: Node | None = yaml.compose(text)
+    except (MaxDepthExceededError, RecursionError):
+        raise Refusal(f"The file is nested more than {MAX_NESTING} levels deep, which is the limit.") from None
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = ", ".join(part for part in (error.context, error.problem) if part)
         raise Refusal(f"Line {mark.line + 1}: this is not valid YAML or JSON: {cause}.") from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         raise Refusal(f"This is not valid YAML or JSON: {' '.join(str(error).split())}") from None
-    except RecursionError:
-        raise Refusal(f"The file is nested more than {MAX_NESTING} levels deep, which is the limit.") from None
     return tree
 
 

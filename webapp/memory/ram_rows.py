@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from operator import attrgetter
 
@@ -16,6 +16,7 @@ class Growth:
 
     entries: int = 0
     bytes: int = 0
+    held: list[dict[str, Entry | None]] = field(default_factory=list)  # the entries of each
 
 
 class RamRows:
@@ -23,6 +24,7 @@ class RamRows:
         self._growth = growth
         self._beneath = beneath
         self._entries: dict[str, Entry | None] = {}  # None hides the entry beneath
+        growth.held.append(self._entries)
         self._claims: dict[str, dict[int, str | None]] = {}
         self._numbers = count(1)
 
@@ -50,9 +52,12 @@ class RamRows:
 
     def purge_expired(self) -> None:
         now = clock.now()
-        for key, entry in self._entries.items():
-            if entry and not entry.is_live(now):
-                self._replace(key, entry, None)
+        for entries in self._growth.held:
+            for key, entry in entries.items():
+                if entry and not entry.is_live(now):
+                    entries[key] = None
+                    self._growth.entries -= 1
+                    self._growth.bytes -= entry.size
 
     def write(self, key: str, before: Entry | None, after: Entry | None, author: Author) -> None:
         self._replace(key, self._entries.get(key, before), after)

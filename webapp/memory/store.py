@@ -57,6 +57,12 @@ class Memory:
         for collection in self.collections.values():
             collection.turn_ended()
 
+    def close(self) -> None:
+        """Lets go of its run, and of the `run` scope."""
+        del self._take_turn
+        self.collections.clear()
+        self._growth.clear()
+
     def observe(self, kind: Kind, address: Address, key: str, before: Entry | None, after: Entry | None) -> None:
         if len(self.accesses) < MAX_ACCESSES:
             self.accesses.append(Access(kind, address, key, before, after))

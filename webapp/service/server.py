@@ -3,6 +3,7 @@
 import errno
 import logging
 import queue
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +16,8 @@ from webapp.errors import Refusal
 HOST = "127.0.0.1"
 
 _IDLE_SECONDS = 30
+_MOST_UNREAD = 16 * 1024 * 1024
+_OPEN_FILES = 10_240  # the most that macOS allows
 
 
 class _Workers:
@@ -65,9 +68,29 @@ class _Workers:
             connection.close()
 
 
+class _Gateway(wsgi.Gateway_10):
+    def start_response(self, *arguments: Any, **options: Any) -> Any:
+        # To keep a connection, cheroot reads what is left of a refused body into memory, however large.
+        if self.req.chunked_read or not 0 <= self.req.rfile.remaining <= _MOST_UNREAD:
+            self.req.close_connection = True
+        return super().start_response(*arguments, **options)
+
+
+def _allow_open_files() -> None:
+    """Each waiting call holds three, and macOS starts a program with 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
+
+
 def listen(port: int, make_app: Callable[[int], Any]) -> wsgi.Server:
     """Binds to loopback. `make_app` is given the port that was bound."""
     server = wsgi.Server((HOST, port), None, request_queue_size=1024, timeout=60, server_name="Scrubjay")
+    _allow_open_files()
+    server.gateway = _Gateway
     server.requests = _Workers(server)
     server.keep_alive_conn_limit = 200
     server.max_request_header_size = 256 * 1024

@@ -16,6 +16,7 @@ from webapp.memory.address import DEFAULT_INSTANCE
 from webapp.memory.browse import Selection
 from webapp.service.webhooks import webhook_url
 from webapp.values import UNDEFINED, as_boolean, from_json, to_json
+from webapp.web.bodies import read_body
 
 T = TypeVar("T")
 
@@ -46,8 +47,9 @@ def answer(value: Any, status: int = 200) -> Response:
 
 
 def _body(shape: type[T]) -> T:
+    content = read_body(request.environ)
     try:
-        return msgspec.convert(from_json(request.get_data() or b"{}"), shape)
+        return msgspec.convert(from_json(content or b"{}"), shape)
     except (msgspec.ValidationError, Refusal) as error:
         raise Refusal(f"The request's body: {error}") from None
 
@@ -75,7 +77,9 @@ def list_workflows() -> Response:
 
 @blueprint.post("/workflows")
 def create_workflow() -> Response:
-    return answer(_described(workflows.create(read_workflow(request.get_data()), enabled=_flag("enabled"))), 201)
+    return answer(
+        _described(workflows.create(read_workflow(read_body(request.environ)), enabled=_flag("enabled"))), 201
+    )
 
 
 @blueprint.get("/workflows/<id>")
@@ -89,7 +93,7 @@ def export_workflow(id: str) -> Response:
 @blueprint.put("/workflows/<id>")
 def replace_workflow(id: str) -> Response:
     enabled = _flag("enabled") if "enabled" in request.args else None
-    saved = workflows.save(workflows.find(id).id, read_workflow(request.get_data()))
+    saved = workflows.save(workflows.find(id).id, read_workflow(read_body(request.environ)))
     return answer(_described(saved if enabled is None else workflows.switch(saved.id, enabled=enabled)))
 
 

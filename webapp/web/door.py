@@ -57,6 +57,8 @@ class Door:
         if is_own_host and environ["PATH_INFO"].startswith(webhooks.PREFIX):
             if "HTTP_COOKIE" in environ:
                 environ["HTTP_COOKIE"] = _OWN_COOKIES.sub("", environ["HTTP_COOKIE"])
+            if "HTTP_AUTHORIZATION" in environ and _same(environ["HTTP_AUTHORIZATION"], f"Bearer {vault.read().token}"):
+                del environ["HTTP_AUTHORIZATION"]  # or it would be in the run's record, and in backups
             return answer_webhook(environ, start_response)
 
         def start_secured(status: str, headers: list[tuple[str, str]], *error: Any) -> Any:

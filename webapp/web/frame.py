@@ -1,6 +1,5 @@
 """What all pages share: their frame's data, how an action is answered, and how a refusal is shown."""
 
-import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from werkzeug.exceptions import HTTPException
 
 from webapp.database import folder
 from webapp.database.connection import STORAGE_ERRORS, storage_refusal
-from webapp.database.masking import mask
+from webapp.database.masking import log_unexpected, mask
 from webapp.engine import inbox, instances
 from webapp.errors import Refusal, Stale
 from webapp.web import api, wording
@@ -89,7 +88,7 @@ def _explain(error: Exception) -> Any:
         status = error.code or 500
         message = "Scrubjay has nothing at this address." if status == 404 else str(error.description)
     else:
-        logging.getLogger(__name__).exception("%s met an unexpected error", request.path)
+        log_unexpected(f"{request.path} met an unexpected error")
         status, message = 500, f"Scrubjay met an unexpected error: {error!r}"
     message = mask(message)
     if request.path.startswith("/api/"):

@@ -1,7 +1,6 @@
 """Answers webhook calls. Plain WSGI, as Flask's request handling would cost a third of a short run."""
 
 import io
-import zlib
 from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Any
@@ -10,13 +9,14 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from werkzeug.formparser import parse_form_data
 
-from webapp.database import preferences
+from webapp.database.connection import STORAGE_ERRORS, storage_refusal
 from webapp.database.masking import mask
 from webapp.engine.run import Run
 from webapp.errors import Refusal
 from webapp.service import failures, webhooks
-from webapp.values import MIB, Object, from_json, to_json
-from webapp.web.refusals import TooLarge, status_of
+from webapp.values import Object, from_json, to_json
+from webapp.web.bodies import read_body
+from webapp.web.refusals import status_of
 
 # A reply may hold a caller's text, so a browser must give it none of the app's rights.
 _INERT = {"Content-Security-Policy": "sandbox; frame-ancestors 'none'", "X-Content-Type-Options": "nosniff"}
@@ -50,13 +50,15 @@ def answer_webhook(environ: WSGIEnvironment, start_response: StartResponse) -> I
         request = _request(environ, unquote("/" + "/".join(segments[2:])), params)
         run = Run(plan, request, instance=hook.instance, trigger=hook.spec.name, source=hook.type, reply=reply)
         outcome = failures.watch(run, patience=webhooks.PATIENCE_SECONDS)
+        if run.reply is None:
+            return []
+        if outcome.status != "success":
+            return [start(500, {"error": outcome.message}, {})[1]]
+        return [start(200, mask(outcome.output[0] if len(outcome.output) == 1 else outcome.output), {})[1]]
     except Refusal as refusal:
         return [start(status_of(refusal), {"error": str(refusal)}, {})[1]]
-    if run.reply is None:
-        return []
-    if outcome.status != "success":
-        return [start(500, {"error": outcome.message}, {})[1]]
-    return [start(200, mask(outcome.output[0] if len(outcome.output) == 1 else outcome.output), {})[1]]
+    except STORAGE_ERRORS as error:
+        return [start(500, {"error": str(storage_refusal(error))}, {})[1]]
 
 
 def _request(environ: WSGIEnvironment, path: str, params: dict[str, str]) -> Object:
@@ -73,7 +75,7 @@ def _request(environ: WSGIEnvironment, path: str, params: dict[str, str]) -> Obj
         if (query := environ["QUERY_STRING"])
         else {},
         "headers": headers,
-        "body": _parsed(_read_body(environ, headers), environ),
+        "body": _parsed(read_body(environ), environ),
     }
 
 
@@ -90,25 +92,6 @@ def _by_name(pairs: Iterable[tuple[str, Any]]) -> Object:
     return {name: given[0] if len(given) == 1 else given for name, given in values.items()}
 
 
-def _read_body(environ: WSGIEnvironment, headers: dict[str, str]) -> bytes:
-    length = int(headers.get("content-length", 0))
-    if 0 <= length <= MIB and "transfer-encoding" not in headers and "content-encoding" not in headers:
-        limit = MIB  # the least that the limit can be
-    else:
-        limit = preferences.current().read_mib * MIB
-    content = environ["wsgi.input"].read(limit + 1) if length <= limit else b""
-    if len(content) < length <= limit:
-        raise Refusal(f"The request's body ended after {len(content):,} of {length:,} bytes.")
-    if len(content) <= limit and headers.get("content-encoding") in ("gzip", "deflate"):
-        try:
-            content = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(content, limit + 1)
-        except zlib.error as error:
-            raise Refusal(f"The request's body cannot be decompressed: {error}.") from None
-    if max(length, len(content)) > limit:
-        raise TooLarge(f"The request is larger than the limit of {limit // MIB} MiB. {preferences.RAISE_IT}")
-    return content
-
-
 def _parsed(content: bytes, environ: WSGIEnvironment) -> Any:
     kind = environ.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
     if not content:
@@ -119,10 +102,11 @@ def _parsed(content: bytes, environ: WSGIEnvironment) -> Any:
         except Refusal as refusal:
             raise Refusal(f"The request's body: {refusal}") from None
     if kind in ("application/x-www-form-urlencoded", "multipart/form-data"):
-        _, form, files = parse_form_data(
-            environ
-            | {"wsgi.input": io.BytesIO(content), "CONTENT_LENGTH": str(len(content)), "HTTP_TRANSFER_ENCODING": ""}
-        )
+        read = {"wsgi.input": io.BytesIO(content), "CONTENT_LENGTH": str(len(content)), "HTTP_TRANSFER_ENCODING": ""}
+        try:
+            _, form, files = parse_form_data(environ | read, silent=False)
+        except ValueError:
+            raise Refusal("The request's body is not a whole form in UTF-8, as its Content-Type says.") from None
         uploads = (
             (name, {"name": file.filename, "text": file.read().decode(errors="replace")})
             for name, file in files.items(multi=True)
