@@ -37,7 +37,8 @@ def test_a_request_that_the_page_puts_off_is_not_cut_off(on_page, site):
 
 
 def test_a_page_that_polls_and_streams_does_not_hold_a_click_up(on_page, site):
-    page = "<button onclick=\"setInterval(fetch, 5, '/poll'); new EventSource('/stream')\">Watch</button>"
+    page = """<script>const poll = () => fetch("/poll").then(poll)</script>
+        <button onclick="poll(); new EventSource('/stream')">Watch</button>"""
     flow = on_page(page, click("Watch"))
     flow.output()
     assert flow.step("Click").notes == []

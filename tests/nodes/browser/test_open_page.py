@@ -41,6 +41,11 @@ def test_a_page_that_was_clicked_on_is_never_silently_loaded_again(browser, site
     assert "put the browser nodes in a Sub Flow" in flow.failure([{"n": 1}, {"n": 2}])
 
 
+def test_a_run_finds_nothing_that_an_earlier_one_left_in_its_tab(on_page):
+    flow = on_page("<script>document.title = sessionStorage.length + name; sessionStorage.x = name = 'left'</script>")
+    assert [flow.output()[0]["title"] for _ in range(6)] == ["0"] * 6
+
+
 def test_a_sub_flow_works_on_its_callers_page(browser, site):
     reader = line(READ_HEADING).plan.name
     flow = line(numbered(site), node("Call", "sub-flow", workflow=reader))

@@ -56,13 +56,15 @@ def test_the_lesson_stops_with_a_failure_at_a_timer_that_cannot_be_read(dashboar
 
 def test_the_lesson_remembers_across_a_kill_on_the_apps_own_dashboard(tmp_path):
     app = App(tmp_path / "own").start()
+
+    def lesson_file():
+        return workflow_file.write_workflow(recipes.build("cooldown-lesson", {}, app.url))
+
     try:
-        lesson = app.api(
-            "POST", "workflows", workflow_file.write_workflow(recipes.build("cooldown-lesson", {}, app.url))
-        ).json()
+        lesson = app.api("POST", "workflows", lesson_file()).json()
         assert app.run(lesson)["message"] == COLLECTED
-        app.kill()
-        assert app.start().run(lesson)["message"] == SKIPPED
+        app.restart().api("PUT", f"workflows/{lesson['id']}", lesson_file())  # the port is new
+        assert app.run(lesson)["message"] == SKIPPED
     finally:
         app.kill()
 
@@ -82,7 +84,9 @@ def test_the_dashboard_is_accessible_in_a_narrow_window(dashboard, scheme):
         await tab.page.emulate_media(color_scheme=scheme)
         await tab.page.set_viewport_size({"width": 380, "height": 700})
         await tab.page.evaluate(axe.read_text(encoding="utf-8"))
-        return await tab.page.evaluate("axe.run().then(({violations}) => [violations, document.body.scrollWidth])")
+        found = await tab.page.evaluate("axe.run().then(({violations}) => [violations, document.body.scrollWidth])")
+        await tab.close(at_once=True)  # no other test may be given this narrow tab
+        return found
 
     with Visit("default") as visit:
         assert visit.do(Tab(Destination(dashboard)), audit, 30) == [[], 380]

@@ -21,6 +21,7 @@ IDLE_SECONDS = 180
 WIDTH, HEIGHT = 1280, 800
 
 _TICK = 0.25
+_SPARES = 4
 _ANSWER_SECONDS = 30  # a browser that takes longer to open a tab or to close is hung
 _LAUNCH_ATTEMPTS = 8
 
@@ -33,16 +34,15 @@ class Browser:
         self.users = 0
         self.idle_since = clock.now()
         self._context: asyncio.Future[BrowserContext] = asyncio.Future()
-        self._spare: asyncio.Task[Page] | None = None
+        self._spares: list[Page] = []
         self._stop = asyncio.Event()
         self.life = asyncio.create_task(self._live())
 
     async def new_page(self) -> Page:
         context = await asyncio.shield(self._context)
-        spare, self._spare = self._spare, None
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
-                page = await (spare or context.new_page())
+                page = self._spares.pop() if self._spares else await context.new_page()
                 await page.evaluate("0")  # a spare may have crashed while it waited
                 return page
         except (Error, TimeoutError):
@@ -54,11 +54,16 @@ class Browser:
         pages = (await asyncio.shield(self._context)).pages
         return pages[0] if [page.url for page in pages] == ["about:blank"] else await self.new_page()
 
-    def prepare_page(self) -> None:
-        """Opening a tab is much of a short run's time, so one is opened between runs."""
-        if self._is_up() and not self.is_visible and not self._spare:
-            self._spare = asyncio.create_task(self._context.result().new_page())
-            self._spare.add_done_callback(lambda task: task.cancelled() or task.exception())
+    async def take_back(self, page: Page, *, reusable: bool) -> None:
+        """Opening a tab is a good part of a short run's time, so a few are emptied and kept."""
+        if reusable and self._is_up() and not self.is_visible and len(self._spares) < _SPARES:
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(page.evaluate("sessionStorage.clear(); window.name = ''"), 2)
+                await page.goto("about:blank", timeout=2000)
+                self._spares.append(page)
+                return
+        with contextlib.suppress(Error, TimeoutError):
+            await asyncio.wait_for(page.close(), 5)
 
     async def save_cookies(self) -> None:
         if self._is_up():

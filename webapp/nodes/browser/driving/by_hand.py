@@ -70,7 +70,7 @@ def survey(instance: str, url: str) -> PageSurvey:
 async def _survey(tab: Tab) -> PageSurvey:
     async def attempt() -> PageSurvey:
         page = tab.page
-        await page.set_viewport_size({"width": WIDTH, "height": HEIGHT})
+        await page.set_viewport_size({"width": WIDTH, "height": HEIGHT})  # a Sign in window may have any size
         await asyncio.sleep(0.5)  # for what the page fills in late
         height = min(
             max(await page.evaluate("scrollTo(0, 0), document.documentElement.scrollHeight"), HEIGHT), _TALLEST

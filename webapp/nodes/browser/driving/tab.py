@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from playwright.async_api import Dialog, Error, Page
@@ -12,6 +12,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from webapp.database import vault
 from webapp.errors import Refusal, Transient
+from webapp.nodes.browser.driving.browser import Browser
 from webapp.nodes.browser.driving.faults import NotYet, is_page_changing, network_cause
 from webapp.nodes.browser.driving.traffic import Traffic
 from webapp.values import quoted
@@ -47,9 +48,9 @@ class Tab:
     def is_open(self) -> bool:
         return bool(self._pages) and not self.page.is_closed()
 
-    async def load(self, page: Page) -> None:
+    async def load(self, browser: Browser, page: Page) -> None:
         url, seconds, any_status = self.destination
-        self._pages = []
+        self._browser, self._pages = browser, []
         self._adopt(page)
         self._traffic = Traffic(page.context, self._pages)
         try:
@@ -106,19 +107,23 @@ class Tab:
             if any(request.method != "GET" for request in self._traffic.pending):
                 await self._traffic.settle(REQUEST_SECONDS, pause_ms=0)
 
-    async def close(self) -> None:
-        pages, self._pages, self.is_loaded = self._pages, [], False
+    async def close(self, *, at_once: bool = False) -> None:
+        pages, reusable = self._pages, self.is_loaded and not at_once
+        self._pages, self.is_loaded = [], False
         if pages:
             self._traffic.stop()
-        for page in pages:
-            with contextlib.suppress(Error, TimeoutError):
-                await asyncio.wait_for(page.close(), 5)
+        for page in reversed(pages):
+            for event, listener in self._listeners().items():
+                page.remove_listener(event, listener)
+            await self._browser.take_back(page, reusable=reusable and page is pages[0])
 
     def _adopt(self, page: Page) -> None:
         self._pages.append(page)
-        page.on("popup", self._on_popup)
-        page.on("dialog", self._on_dialog)
-        page.on("crash", self._on_crash)
+        for event, listener in self._listeners().items():
+            page.on(event, listener)
+
+    def _listeners(self) -> dict[Any, Callable[[Any], Any]]:
+        return {"popup": self._on_popup, "dialog": self._on_dialog, "crash": self._on_crash}
 
     async def _on_popup(self, page: Page) -> None:
         if self._is_acting:

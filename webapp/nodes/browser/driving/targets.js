@@ -94,7 +94,8 @@
 
   // What a caption stands for: “Next Cycle” names the readout beside it.
   function beside(caption, purpose) {
-    if (caption.closest(CONTROLS)) return caption;
+    const holdsPlaceholder = /(?:[-–—…_]|\.\.)\P{L}*$/u.test(textOf(caption)); // as in “Next Cycle --:--”
+    if (holdsPlaceholder || caption.closest(CONTROLS)) return caption;
     const counts = (node) =>
       node.nodeType === Node.TEXT_NODE
         ? keyOf(node.data).replace(/^:$/, "")

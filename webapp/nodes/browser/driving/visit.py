@@ -57,7 +57,7 @@ class Visit:
             self.picture = await tab.picture()
             raise
         except TimeoutError:
-            await tab.close()
+            await tab.close(at_once=True)
             raise Refusal("The page stopped answering, so it was closed. Its scripts may be stuck.") from None
         except Error as error:
             if not (tab.is_loaded and tab.is_open):
@@ -85,25 +85,24 @@ class Visit:
             self._open.remove(spared)
             await spared.close()
         try:
-            page = await self._new_page()
+            browser, page = await self._new_page()
         except Transient:
-            page = await self._new_page()  # a browser that died while idle is noticed only now
-        await tab.load(page)
+            browser, page = await self._new_page()  # a browser that died while idle is noticed only now
+        await tab.load(browser, page)
 
-    async def _new_page(self) -> Page:
+    async def _new_page(self) -> tuple[Browser, Page]:
         if self._browser and self._browser.is_closing:
             self._browser.leave()
             self._browser = None
         self._browser = self._browser or await pool.borrow(self._profile)
-        return await self._browser.new_page()
+        return self._browser, await self._browser.new_page()
 
     async def _end(self, *, at_once: bool) -> None:
         if browser := self._browser:
             try:
                 if not at_once:
                     await asyncio.gather(*(tab.linger() for tab in self._open))
-                browser.prepare_page()
-                await asyncio.gather(*(tab.close() for tab in self._open))
+                await asyncio.gather(*(tab.close(at_once=at_once) for tab in self._open))
                 await browser.save_cookies()
             finally:
                 browser.leave()
