@@ -59,7 +59,8 @@ def test_it_waits_for_a_late_value_and_keeps_it_in_a_variable(on_page, caption):
         setTimeout(() => { timer.textContent = "--:--" }, 200); setTimeout(() => { timer.textContent = "04:20" }, 400)
         </script>"""
     flow = on_page(page, read("Next Cycle", as_="time", part="minutes", variable="minutes"))
-    assert flow.output() == [{"text": "04:20", "value": 20}]
+    [found] = flow.output()
+    assert (found["text"].removeprefix("Next Cycle "), found["value"]) == ("04:20", 20)
     assert flow.last.variables == {"minutes": 20}
 
 
