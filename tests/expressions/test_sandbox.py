@@ -1,5 +1,6 @@
 from tests.support.building import line, node
 from tests.support.evaluating import value_of
+from webapp.database import preferences
 
 
 def test_there_is_no_host_to_reach():
@@ -50,3 +51,13 @@ def test_a_promise_is_refused_and_not_taken_for_an_empty_object():
 
 def test_half_a_character_is_mended_in_values_and_in_names():
     assert value_of("{ [input.s[0]]: input.s[0] }", {"s": "😀"}) == {"\ufffd": "\ufffd"}
+
+
+def test_a_set_and_a_map_keep_what_they_hold():
+    assert value_of("[new Set([1, 1, 2]), new Map([['a', 1]])]") == [[1, 2], {"a": 1}]
+
+
+def test_items_that_each_fit_in_memory_need_not_fit_all_at_once():
+    preferences.update({"script_mib": 8})
+    items = [{"text": "x" * 20_000} for _ in range(1_000)]
+    assert len(line(node("Keep", "filter", condition="input.text.includes('x')")).output(items)) == 1_000

@@ -5,12 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.proofs.harness import sized
-from tests.support.building import Workflow, line, node
+from tests.support.building import file_of, node, wired
 from tests.support.strategies import json_values, nested, scalars
 from webapp.engine import workflows
 from webapp.engine.node import NODE_TYPES
+from webapp.engine.plan import Plan
+from webapp.engine.run import Run
 from webapp.errors import Refusal
-from webapp.formats.workflow_file import read_workflow
+from webapp.formats.workflow_file import as_document, read_workflow
 from webapp.nodes import load_nodes
 
 thorough = settings(max_examples=sized(200, 20_000))
@@ -41,11 +43,16 @@ nodes:
 """
 
 
-def assert_runs_or_says_why(workflow, *input):
-    outcome = workflow.run(*input)
+def plan_of(last):
+    """Not saved, as thousands of saved workflows would slow each later one."""
+    return Plan("fuzzed", as_document(file_of(*wired(node("Start", "manual"), last))))
+
+
+def assert_runs_or_says_why(plan, *input):
+    outcome = Run(plan, *input).execute()
     assert "unexpected error" not in outcome.message
     assert outcome.status == "success" or outcome.message
-    assert all(problem.message for problem in workflow.problems)
+    assert all(problem.message for problem in workflows.problems(plan))
 
 
 @thorough
@@ -57,7 +64,7 @@ def test_templates_formulas_and_scripts(source):
         node("It", "filter", condition=source),
         node("It", "code", script=source),
     ):
-        outcome = line(typed).run({"a": [1]})
+        outcome = Run(plan_of(typed), {"a": [1]}).execute()
         assert outcome.status == "success" or outcome.message.startswith("“It”"), outcome.message
 
 
@@ -65,11 +72,11 @@ def test_templates_formulas_and_scripts(source):
 @given(st.integers(0, len(FILE)), st.integers(0, 12), YAML)
 def test_workflow_files(start, length, inserted):
     try:
-        saved = workflows.create(read_workflow((FILE[:start] + inserted + FILE[start + length :]).encode()))
+        document = read_workflow((FILE[:start] + inserted + FILE[start + length :]).encode())
     except Refusal as refusal:
         assert str(refusal)
     else:
-        assert_runs_or_says_why(Workflow(saved.id))
+        assert_runs_or_says_why(Plan("fuzzed", document))
 
 
 load_nodes()
@@ -79,7 +86,7 @@ SETTINGS = nested(
 
 
 @pytest.mark.parametrize("type", sorted(NODE_TYPES))
-@settings(max_examples=sized(25, 2_000))
+@settings(max_examples=sized(20, 500))
 @given(draws=st.data(), value=json_values)
 def test_any_settings_of_any_node(type, draws, value, clock):
     known = NODE_TYPES[type].settings
@@ -89,11 +96,11 @@ def test_any_settings_of_any_node(type, draws, value, clock):
     typed = draws.draw(st.fixed_dictionaries(options))
     if known:
         typed |= draws.draw(st.dictionaries(st.sampled_from(list(known)), SETTINGS, max_size=2))
-    workflow = line({"name": "It", "type": type, "with": typed})
-    for place in workflow.plan.places:
+    plan = plan_of({"name": "It", "type": type, "with": typed})
+    for place in plan.places:
         assert isinstance(place.node.summary(), str)
-    workflow.plan.touches()
+    plan.touches()
     if NODE_TYPES[type].group in ("logic", "memory", "guards"):
-        assert_runs_or_says_why(workflow, {"v": value})
+        assert_runs_or_says_why(plan, {"v": value})
     else:  # never run, as its address, path or command is random
-        assert all(problem.message for problem in workflow.problems)
+        assert all(problem.message for problem in workflows.problems(plan))

@@ -10,10 +10,10 @@ from itertools import count
 
 import urllib3
 
-from tests.proofs.harness import assert_sound, sized
+from tests.proofs.harness import IS_LONG, assert_sound, sized
 from tests.support.building import graph, node, stored, wired
 from tests.support.process import COMMAND, until
-from webapp.database import db
+from webapp.database import db, preferences
 from webapp.engine import retention
 from webapp.service.webhooks import webhook_url
 
@@ -41,6 +41,7 @@ class Lane:
 
 def test_nothing_acknowledged_is_lost_and_nothing_is_stuck(program, site, data):
     chance, numbers, acknowledged = random.Random(8), count(), set()
+    preferences.update({"scope_entries": 10**9})
     lanes = hooked, _, commanded = [
         Lane("webhook", site, node("Start", "webhook")),
         Lane("schedule", site, node("Start", "schedule", every=1)),
@@ -86,6 +87,7 @@ def test_nothing_acknowledged_is_lost_and_nothing_is_stuck(program, site, data):
     assert_sound(data)
     assert acknowledged <= stored(collection="written").keys(), "an acknowledged write was lost"
     for lane in lanes:
+        assert lane.times or not IS_LONG, "a lane carried no load"
         done = lane.offer() and lane.done
         lane.workflow.output()
         times = lane.times
