@@ -29,6 +29,7 @@ class Flow:
         self.given: dict[str, list[Item]] = {}  # by the latest step of each node that `outputs` refers to
         self.output: list[Item] = []  # in a Sub Flow these still count in their holds, until the caller has them
         self.stranded: list[Item] = []  # in the hands of a step that was cut short
+        self.empty_feeds: list[str] = []  # read and found empty, which no item can tell a guard
         self.message = ""
         self.has_failed = False
         self.was_cut_short = False  # by a failure, as against going on without the items that failed

@@ -13,7 +13,7 @@ from webapp.values import quoted
 STATUSES = ("success", "failure", "cancelled", "interrupted")
 UNFINISHED = ("waiting", "running")
 
-_RECENT_RUNS = 20  # how far back to look for a node's last step
+_RECENT_RUNS = 12  # how far back to look for a node's last step
 _EARLY_STEPS = 1_000
 _decode_step = msgspec.json.Decoder(StepRecord).decode
 
@@ -90,15 +90,18 @@ def step(id: int, number: int) -> StepRecord | None:
     return steps(id, 1, after=number - 1).get(number)
 
 
-def latest_steps(workflow: str) -> dict[str, tuple[int, int]]:
-    """For each node, the run that last reached it, and the number of its first step there."""
+def latest_steps(workflow: str) -> dict[str, dict[int, int]]:
+    """For each node, the recent runs that reached it, newest first, each with the number of its first step there."""
     rows = db.run(
         f"""SELECT node, run, number FROM step WHERE workflow = ?1 AND number <= {_EARLY_STEPS}
         AND run IN (SELECT id FROM run WHERE workflow = ?1 ORDER BY id DESC LIMIT {_RECENT_RUNS})
-        ORDER BY run, number DESC""",
+        ORDER BY run DESC, number DESC""",
         (workflow,),
     )
-    return {node: (run, number) for node, run, number in rows}
+    found: dict[str, dict[int, int]] = {}
+    for node, run, number in rows:
+        found.setdefault(node, {})[run] = number
+    return found
 
 
 def undo(id: int) -> history.Undone:

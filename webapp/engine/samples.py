@@ -1,7 +1,8 @@
 """What a node last saw, and what its settings give for that, so that they can be tried without a run."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import chain, starmap
 from typing import Any
 
 import msgspec
@@ -31,32 +32,37 @@ class Samples:
         self._place = place
         self._instance = instance
         self._latest = past_runs.latest_steps(plan.id)
-        self._records: dict[str, StepRecord | None] = {}
+        self._step = cache(past_runs.step)
         self.evaluators: dict[Any, Any] = {}
         limits = msgspec.structs.replace(preferences.current(), script_seconds=_SECONDS)
         self.sandbox = Sandbox(limits, plan.document.timezone)
 
     def run_of(self, place: Place) -> int | None:
-        return self._latest[place.name][0] if place.name in self._latest else None
+        return next(iter(self._latest.get(place.name, ())), None)
 
     def record_of(self, place: Place) -> StepRecord | None:
-        if place.name in self._latest and place.name not in self._records:
-            self._records[place.name] = past_runs.step(*self._latest[place.name])
-        return self._records.get(place.name)
+        return next(self._records(place), None)
+
+    def _records(self, place: Place) -> Iterator[StepRecord]:
+        """Newest first. A run that failed, or found nothing new, must not hide the data of the one before."""
+        return filter(None, starmap(self._step, self._latest.get(place.name, {}).items()))
 
     @cached_property
     def input(self) -> Port:
         """What the nodes before it last gave, else what it last took."""
-        for source in self._place.sources:
-            for port, targets in source.wires.items():
-                if self._place in targets and (record := self.record_of(source)) and port in record.ports:
-                    return record.ports[port]
-        record = self.record_of(self._place)
-        return record.input if record else Port()
+        given = (
+            record.ports[port]
+            for source in self._place.sources
+            for record in self._records(source)
+            for port, targets in source.wires.items()
+            if self._place in targets and port in record.ports
+        )
+        return next(chain(given, (record.input for record in self._records(self._place))), Port())
 
     def first_output(self, place: Place) -> Object | None:
-        record = self.record_of(place)
-        return next((port.sample[0] for port in record.ports.values() if port.sample), None) if record else None
+        return next(
+            (item for record in self._records(place) for port in record.ports.values() for item in port.sample), None
+        )
 
     def preview(self, setting: Setting[Any]) -> Any:
         """The setting's value, or the Refusal that says why it has none. Raises LookupError if that cannot be known."""

@@ -169,8 +169,8 @@ class Step:
         if ERROR_PORT in self.place.wires:
             self.send([self.derived(item, {"error": str(cause), "input": item.value})], ERROR_PORT)
             return
-        subject = f" on the item {quoted(mask(item.value))}" if item.value else ""
-        message = f"“{self.place.name}” failed{subject}: {cause}"
+        subject = f" The item was {quoted(mask(item.value))}." if item.value else ""
+        message = f"“{self.place.name}” failed: {cause}{subject}"
         if not (self.node.can_fail and (item.hold or comes_again)):
             raise Ended(message, failed=True)
         self.flow.note_failure(message)

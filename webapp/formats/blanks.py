@@ -9,33 +9,30 @@ from collections.abc import Mapping
 from typing import Any
 
 from webapp.engine.settings import Body, Formula, Setting
-from webapp.errors import Refusal
 from webapp.expressions.scanner import split_template
-from webapp.expressions.template import Fixed
 from webapp.values import as_text, to_json
 
 MARK = re.compile(r"<<(\w+)>>")
 
 _IN_CODE = re.compile(r"\.<<(?P<path>\w+)>>|(?<=\w)\[<<(?P<field>\w+)>>\]|<<(?P<value>\w+)>>")
+_SECRET = re.compile(r"\{\{ *secrets\.\w+ *\}\}")
+
+
+class WithSecrets(str):
+    """An answer in which `{{ secrets.NAME }}` is meant, so that a password need not stand in the workflow."""
 
 
 def filled(setting: Setting[Any], typed: Any, answers: Mapping[str, Any]) -> Any:
     if isinstance(setting, Formula | Body) and isinstance(typed, str):
         return _in_code(typed, answers)
-    return _in_value(typed, answers, is_template=_reads_braces(setting))
-
-
-def _reads_braces(setting: Setting[Any]) -> bool:
-    try:
-        return not isinstance(setting.parse("{{ input }}"), Fixed)
-    except Refusal:
-        return True
+    return _in_value(typed, answers, is_template=setting.takes_expressions)
 
 
 def _in_value(typed: Any, answers: Mapping[str, Any], *, is_template: bool) -> Any:
     def written(answer: Any) -> str:
         text = as_text(answer)
-        could_open = "{{" in text or text.endswith("{")  # the next character may be another
+        rest = _SECRET.sub("", text) if isinstance(answer, WithSecrets) else text
+        could_open = "{{" in rest or rest.endswith("{")  # the next character may be another
         return f"{{{{ {_literal(text)} }}}}" if is_template and could_open else text
 
     if isinstance(typed, dict):

@@ -15,7 +15,7 @@ from webapp.engine.document import Document
 from webapp.engine.node import NODE_TYPES
 from webapp.engine.plan import Plan
 from webapp.errors import NotFound, Refusal
-from webapp.formats.blanks import MARK, filled
+from webapp.formats.blanks import MARK, WithSecrets, filled
 from webapp.formats.workflow_file import as_document
 from webapp.values import as_number, quoted, to_json
 
@@ -40,6 +40,8 @@ class Blank(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         text = typed.strip() or self.default.replace("<<origin>>", origin)
         if not text and self.required:
             raise Refusal(f"{self.label} is missing. Fill it in.")
+        if self.kind == "notify":
+            return WithSecrets(text)
         if self.kind == "lines":
             return [line.strip() for line in text.splitlines() if line.strip()]
         if self.kind == "choice" and text not in self.choices:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from webapp import clock
 from webapp.database import db
-from webapp.engine import instances, workflows
+from webapp.database.masking import log_unexpected
+from webapp.engine import inbox, instances, workflows
 from webapp.engine.plan import Plan
 from webapp.engine.run import Run
 from webapp.errors import Refusal
@@ -64,7 +65,7 @@ class Listeners:
             try:
                 delay = min(max(self.tick(clock.now()) - clock.now(), _SHORTEST_TICK), TICK_SECONDS)
             except Exception:
-                _log.exception("The triggers could not be checked, and will be again")
+                log_unexpected("The triggers could not be checked, and will be again")
                 delay = RETRY_SECONDS
 
     def tick(self, now: float) -> float:
@@ -153,7 +154,7 @@ def _kept_or_new(old: _Post | None, saved: workflows.Saved, node: ListeningTrigg
             saved, saved.plan, node, instance, node.listener(saved, instance), last_run=old.last_run if old else None
         )
     except Refusal as refusal:
-        _log.warning("“%s” cannot start by itself: %s", saved.name, refusal)
+        inbox.post("failing", f"“{saved.name}” cannot start by itself", str(refusal), workflow=saved.id, run=None)
         return None
 
 

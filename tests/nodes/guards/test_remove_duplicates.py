@@ -183,6 +183,17 @@ class TestSkippingTheFirstRun:
         assert quiet.output(entries("a", 1, 2) + entries("b", 1, 2)) == entries("a", 2)
         assert quiet.output(entries("b", 2, 3)) == entries("b", 3)
 
+    @pytest.mark.parametrize("others", [[], [{"id": "old"}]])
+    def test_an_empty_feed_has_had_its_own(self, site, others):
+        feeds = {"/new": [], "/other": others}
+        for path, items in feeds.items():
+            site.routes[path] = {"version": "https://jsonfeed.org/version/1.1", "items": items}
+        read = node("Read", "feed", url=[site.url + path for path in feeds])
+        quiet = line(read, guard(first_run="skip", group="input.feed"))
+        assert quiet.output() == []
+        feeds["/new"].append({"id": "first"})
+        assert [entry["id"] for entry in quiet.output()] == ["first"]
+
     def test_it_lasts_for_every_call_of_a_sub_flow(self):
         line(guard(first_run="skip"), name="Sift")
         quiet = line(node("Each", "sub-flow", workflow="Sift", inputs={"id": "{{ input.id }}"}))

@@ -11,7 +11,7 @@ def test_fetching_only_the_orders_newer_than_last_time(person, app, site):
     person.press("New workflow")
     person.fill({"Workflow name": "New orders"})
     person.add("Data Store", after="Start", named="Last seen", fields={"Key": "last-seen-id"})
-    person.add("HTTP", after="Last seen", named="Fetch", fields={"URL": f"{site.url}/orders"})
+    person.add("HTTP", after="Last seen", named="Fetch", fields={"Address": f"{site.url}/orders"})
     person.add("Filter", after="Fetch", named="Newer")
     person.press("Try the steps before it")
     person.field("Field").click()
@@ -50,7 +50,7 @@ def test_match_remember_act_warns_of_the_wrong_order_and_skips_once_mended(perso
     person.add("Runtime Memory", after="Start", named="Remember", fields=remember)
     person.add("Memory Match", after="Remember", named="Done already", fields={"Memory": "done"})
     person.fill({"Field": "item.value", "Compared with": "today"})
-    person.add("HTTP", after="Done already: unmatched", named="Act", fields={"URL": f"{site.url}/act"})
+    person.add("HTTP", after="Done already: unmatched", named="Act", fields={"Address": f"{site.url}/act"})
     site.routes["/act"] = {"ok": True}
     expect(person.page.locator(".card.has-warning")).to_have_count(1)
 
@@ -100,7 +100,7 @@ nodes:
         person.sees(touched, "#preview")
     assert app.api("GET", "workflows").json() == {"workflows": []}
     person.press("Import")
-    expect(person.field("Workflow name")).to_have_value("From a stranger")
+    expect(person.page.get_by_label("Workflow name")).to_have_value("From a stranger")
 
 
 def test_the_popup_runs_a_workflow_on_the_page_that_the_bookmarklet_came_from(person, app, site):

@@ -25,7 +25,7 @@ def test_a_skipped_item_says_why_and_can_be_forgotten(person, app, site):
     person.run()
     why = person.page.locator(".events li").filter(has_text="B-2").first
     expect(why).to_contain_text("until")
-    expect(why.get_by_role("link", name="this run")).to_have_attribute("href", f"/runs/{first['id']}")
+    expect(why.get_by_role("link", name="See that run")).to_have_attribute("href", f"/runs/{first['id']}")
     person.press("Forget this one", within=why)
     person.run()
     assert [item["id"] for item in site.delivered] == ["A-1", "B-2", "B-2"]
@@ -113,7 +113,9 @@ def test_export_clear_import(person, app):
 
 
 def test_clearing_without_a_trace_leaves_the_value_in_no_file(person, app):
-    app.run(app.add_line(node("Keep", "data-store", operation="set", key="k", value="{{ input.v }}")), {"v": "zanzibar"})
+    app.run(
+        app.add_line(node("Keep", "data-store", operation="set", key="k", value="{{ input.v }}")), {"v": "zanzibar"}
+    )
 
     def files_with_it():
         return [file for file in app.data.rglob("*") if file.is_file() and b"zanzibar" in file.read_bytes()]

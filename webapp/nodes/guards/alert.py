@@ -36,7 +36,9 @@ class Alert(Watcher):
     gives = "Its input, with `since`: when the trouble began, or `null` while all is well."
     ports = ("raised", "recovered", "same")
 
-    condition = Condition("Something is wrong if", required=True, placeholder="input.status >= 400")
+    condition = Condition(
+        "Condition", "Something is wrong while this holds.", required=True, placeholder="input.status >= 400"
+    )
     key = Watcher.key
     confirm = Number(
         "Readings in a row",

@@ -72,7 +72,16 @@ class RemoveDuplicates(Guard):
 
     def idle(self, step: Step) -> None:
         if self.first_run == "skip" and self.fixed("collection"):
-            first_runs.note_empty(self.open(step))
+            if feeds := self._empty_groups(step):
+                first_runs.among(self.open(step), feeds, step.run.id)
+            else:
+                first_runs.note_empty(self.open(step))
+
+    def _empty_groups(self, step: Step) -> list[str]:
+        """An empty feed has had its first run too, or its first entry would be taken for an old one."""
+        group = self.computed.get(RemoveDuplicates.first_run_group)
+        is_by_feed = group is not None and group.paths == {("input", "feed")}
+        return list(map(RemoveDuplicates.first_run_group.convert, step.flow.empty_feeds)) if is_by_feed else []
 
     @cached_property
     def _met(self) -> set[str]:
@@ -92,7 +101,9 @@ class RemoveDuplicates(Guard):
 
     def _sift(self, step: Step, items: Sequence[Item], keys: Sequence[str], groups: Sequence[str]) -> None:
         collection, ttl = self.open(step), self.keep_days * UNITS["day"]
-        starting = first_runs.among(collection, groups, step.run.id) if self.first_run == "skip" else set()
+        starting: set[str] = set()
+        if self.first_run == "skip":
+            starting = first_runs.among(collection, [*groups, *self._empty_groups(step)], step.run.id)
         unseen, lifetime = set(collection.unseen(keys, ttl)), with_slack(ttl)
         new: dict[str, Item] = {}
         skipped: list[str] = []

@@ -24,6 +24,12 @@ OPERATIONS = {
 _ON_ONE_KEY = ("get", "set", "delete", "increment")
 
 
+class TypedValue(Value):
+    """What is typed into its form stays text, for the Value format to read."""
+
+    widget = "lines"
+
+
 class DataStore(MemoryNode):
     type = "data-store"
     title = "Data Store"
@@ -45,7 +51,7 @@ class DataStore(MemoryNode):
         placeholder="last-seen-id",
         suggest="keys",
     )
-    value = Value(
+    value = TypedValue(
         "Value", "Typed text, or a {{ }} whose value is stored as it is.", default="", when={"operation": ["set"]}
     )
     format = Choice("Value format", FORMATS, "How to read typed text.", when={"operation": ["set"]})

@@ -29,7 +29,7 @@ class Command(OutsideNode):
     rank = 9
     icon = "terminal"
     hint = "Run a program on this computer."
-    gives = "{exitCode, stdout, stderr}."
+    gives = "`{exitCode, stdout, stderr}`."
 
     arguments = Arguments(
         "Program and arguments",

@@ -27,7 +27,7 @@ class Extract(Node):
     rank = 4
     icon = "scan-text"
     hint = "Pick texts, prices, links or a table out of a web page."
-    gives = "One item with the fields, or one for each match or row. Without fields, {text}."
+    gives = "One item with the fields, or one for each match or row. Without fields, `{text}`."
 
     html = Html("Page", "Blank means the page that the item holds, as after HTTP.", placeholder="{{ input.text }}")
     matches = Selector("One item for each", "A CSS selector. Fields are then sought inside each match.", key="each")

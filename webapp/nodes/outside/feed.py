@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from webapp.engine.node import Problem, Touch
 from webapp.engine.settings import Values
@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from webapp.nodes.outside.network.client import Client
 
 ACCEPT = {"accept": "application/atom+xml, application/rss+xml, application/feed+json, */*;q=0.8"}
+
+
+class _Read(NamedTuple):
+    url: str
+    entries: list[Object]
 
 
 class Addresses(Values):
@@ -39,7 +44,7 @@ class Feed(FetchingNode):
     rank = 3
     icon = "rss"
     hint = "Read the entries of news, blog or podcast feeds."
-    gives = "One {feed, id, title, link, summary, published} for each entry."
+    gives = "One `{feed, id, title, link, summary, published}` for each entry."
 
     urls = Addresses(
         "Addresses",
@@ -68,34 +73,36 @@ class Feed(FetchingNode):
                 yield self.error(str(Feed.urls.refusal(refusal)), Feed.urls)
 
     def run(self, step: Step) -> None:
-        self._read: list[list[list[Object] | Refusal]] = [[] for _ in step.items]
-        works: list[tuple[Callable[[], list[Object]], str]] = []
+        self._results: list[list[_Read | Refusal]] = [[] for _ in step.items]
+        works: list[tuple[Callable[[], _Read], str]] = []
         owners = []
         for index in range(len(step.items)):
             try:
                 requests = [self.request_to(url, index, ACCEPT) for url in self.at(index, Feed.urls)]
             except Refusal as refusal:
-                self._read[index].append(refusal)
+                self._results[index].append(refusal)
                 continue
-            works += [(partial(_entries, self.client(), request), request.host) for request in requests]
+            works += [(partial(_read, self.client(), request), request.host) for request in requests]
             owners += [index] * len(requests)
         for index, result in zip(owners, step.outside.read_all(works), strict=True):
-            self._read[index].append(result)
+            self._results[index].append(result)
         step.for_each(self.each)
 
     def each(self, step: Step) -> None:
-        for result in self._read[step.index]:
+        for result in self._results[step.index]:
             if isinstance(result, Refusal):
                 step.fail(step.item, result, comes_again=True)
+            elif result.entries:
+                step.give_each([{"feed": result.url, **entry} for entry in result.entries])
             else:
-                step.give_each(result)
+                step.flow.empty_feeds.append(result.url)
 
 
-def _entries(client: "Client", request: Request) -> list[Object]:
+def _read(client: "Client", request: Request) -> _Read:
     from webapp.nodes.outside.markup.feeds import advertised_in, entries_of
 
     feed = without_login(checked_url(request.url))
     response = client.fetch(request)
     if address := advertised_in(response):
         response = client.fetch(response.request.led_to(address))
-    return [{"feed": feed, **entry} for entry in entries_of(response)]
+    return _Read(feed, list(entries_of(response)))

@@ -33,7 +33,7 @@ class Http(FetchingNode):
     rank = 2
     icon = "globe"
     hint = "Fetch a page or call a web service."
-    gives = "JSON as items, one for each element of a list. Anything else as {text}."
+    gives = "JSON as items, one for each element of a list. Anything else as `{text}`."
 
     url = Url("Address", required=True, placeholder="https://example.com/orders")
     method = Choice("Method", {method: method for method in METHODS})

@@ -7,8 +7,6 @@ from typing import Any
 from webapp.durations import UNITS, parse_duration
 from webapp.engine.settings import Duration, PlainText, Setting, Values
 from webapp.errors import Refusal
-from webapp.expressions.scope import Computed
-from webapp.expressions.template import Fixed
 from webapp.values import as_text, quoted
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -18,8 +16,7 @@ _TIME = re.compile(r"([0-9]{1,2})(?:[:.]([0-5][0-9])(?::([0-5][0-9]))?)? ?(am|pm
 
 
 class Every(Duration):
-    def parse(self, typed: Any) -> Computed:
-        return Fixed(typed)
+    takes_expressions = False
 
     def read(self, value: Any) -> int | float:
         return UNITS.get(as_text(value).strip().lower()) or parse_duration(value)
@@ -30,12 +27,10 @@ class _Listing(Setting[list[Any]]):
 
     kind = "plain text or list"
     blank = []
+    takes_expressions = False
 
     def is_given(self, typed: Any) -> bool:
         return super().is_given(typed) and typed != []
-
-    def parse(self, typed: Any) -> Computed:
-        return Fixed(typed)
 
     def convert(self, value: Any) -> list[Any]:
         text = ",".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
@@ -87,8 +82,7 @@ class Cron(PlainText):
 
 
 class Names(Values):
-    def parse(self, typed: Any) -> Computed:
-        return Fixed(typed)
+    takes_expressions = False
 
     def convert(self, value: Any) -> list[Any]:
         return list(dict.fromkeys(map(as_text, super().convert(value))))
