@@ -9,9 +9,11 @@ from webapp.errors import Refusal
 from webapp.expressions.sandbox import DATE_HELPERS, Sandbox, explain
 from webapp.expressions.scanner import Path
 from webapp.expressions.scope import NAMESPACES, Column, Name, Same, Scope
-from webapp.values import UNDEFINED, from_json
+from webapp.values import MIB, UNDEFINED, from_json, to_json
 
 _ROWS_AT_ONCE = 10_000  # bounds the sandbox's memory, and how long Cancel waits
+_BYTES_AT_ONCE = MIB
+_SAMPLE = 8  # rows whose sizes stand for all
 _NO_PICK = -1  # reads as `undefined` in JavaScript
 
 Fields = dict[str, "Fields"] | None  # what is read of a value; None for all of it
@@ -29,9 +31,10 @@ class Crossing:
         namespaces = [name for name in NAMESPACES if name in self._reads]
         columns = [(name, fields, scope.column(name)) for name, fields in self._names(scope)]
         results: list[Any] = []
-        for start in range(0, scope.count, _ROWS_AT_ONCE):
+        at_once = _rows_at_once(columns) if scope.count > 1 else 1
+        for start in range(0, scope.count, at_once):
             scope.check()
-            rows = slice(start, min(start + _ROWS_AT_ONCE, scope.count))
+            rows = slice(start, min(start + at_once, scope.count))
             packed = [self._pack(name, fields, column, rows) for name, fields, column in columns if column is not None]
             results += self._call([rows.stop - start, namespaces, packed])
         return results
@@ -77,6 +80,16 @@ class Crossing:
             is_full = "out of memory" in message or (message, stack) == ("null", "")
             values[row] = self._sandbox.out_of_memory() if is_full else Refusal(explain(message, stack, self._source))
         return values  # type: ignore[no-any-return]
+
+
+def _rows_at_once(columns: list[tuple[Name, Fields, Column | None]]) -> int:
+    """Fewer where rows are large, so that items which each fit in the sandbox need not all fit at once."""
+    size = 1
+    for name, fields, column in columns:
+        if isinstance(column, list) and len(name) == 1:
+            sample = column[:: len(column) // _SAMPLE + 1]
+            size += len(to_json(_project(sample, fields))) // len(sample)
+    return min(_BYTES_AT_ONCE // size + 1, _ROWS_AT_ONCE)
 
 
 @lru_cache(4096)

@@ -34,6 +34,9 @@
   }
 
   BigInt.prototype.toJSON = function () { return rawJSON(this.toString()); };
+  // They would otherwise leave as {}, and lose what they hold without a word.
+  Set.prototype.toJSON = function () { return [...this]; };
+  Map.prototype.toJSON = function () { return Object.fromEntries(this); };
   JSON.parse = (text, reviver) =>
     !/\d{16}/.test(text) ? parse(text, reviver) : parse(text, function (key, value, context) {
       const exact = revive(key, value, context);
