@@ -60,9 +60,8 @@ class Samples:
         return next(chain(given, (record.input for record in self._records(self._place))), Port())
 
     def first_output(self, place: Place) -> Object | None:
-        return next(
-            (item for record in self._records(place) for port in record.ports.values() for item in port.sample), None
-        )
+        ports = (port for record in self._records(place) for port in record.ports.values())
+        return next((item for port in ports for item in port.sample), None)
 
     def preview(self, setting: Setting[Any]) -> Any:
         """The setting's value, or the Refusal that says why it has none. Raises LookupError if that cannot be known."""

@@ -175,6 +175,23 @@ def _replace(row: WorkflowRow, document: Document) -> None:
         raise Conflict(f"Another workflow is already named {quoted(document.name)}.")
     fields = {"name": document.name, "document": _encode(document), "modified": clock.now()}
     WorkflowRow.update(revision=row.revision + 1, **fields).where(WorkflowRow.id == row.id).execute()
+    if document.name != row.name:
+        _follow_renaming(row.name, document.name)
+
+
+def _follow_renaming(old: str, new: str) -> None:
+    """Sub Flows call a workflow by its name."""
+    for caller in list(WorkflowRow.select().where(~WorkflowRow.deleted & WorkflowRow.document.contains(to_json(old)))):
+        document = _decode(caller.document)
+        for spec in document.nodes:
+            settings = NODE_TYPES[spec.type].settings
+            spec.settings |= {
+                key: new
+                for key, typed in spec.settings.items()
+                if typed == old and settings[key].suggest == "workflows"
+            }
+        if to_json(document) != caller.document:
+            _replace(caller, document)
 
 
 def _encode(document: Document) -> str:

@@ -10,10 +10,14 @@ from webapp.web.door import Door
 
 
 def create_app(port: int) -> WSGIApplication:
+    return Door(create_pages(), port)
+
+
+def create_pages() -> Flask:
     app = Flask(__name__, root_path=str(frame.ROOT))
     app.config.update(MAX_FORM_MEMORY_SIZE=None, MAX_FORM_PARTS=None)  # what a form holds has limits of its own
     Htmx(app)
     frame.install(app)
     for screen in (api, home, editor, runs, inbox, store, settings, popup):
         app.register_blueprint(screen.blueprint)
-    return Door(app, port)
+    return app

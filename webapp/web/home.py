@@ -14,6 +14,7 @@ from webapp.formats import recipes
 from webapp.formats.workflow_file import read_workflow, write_workflow
 from webapp.memory import browse
 from webapp.memory.browse import Selection
+from webapp.service import failures
 from webapp.values import counted
 from webapp.web.frame import confirm, done
 
@@ -28,6 +29,7 @@ class Row(NamedTuple):
     plan: Plan
     runs: list[RunSummary]  # newest first
     next_run: float | None
+    is_failing: bool
 
 
 def listing(*, runs: int) -> dict[str, Any]:
@@ -43,7 +45,8 @@ def _row(saved: workflows.Saved, runs: int) -> Row:
     plan = saved.plan
     triggers = [place.node for place in plan.triggers if saved.enabled and not plan.errors]
     times = [node.next_run(plan.id, plan.document.timezone) for node in triggers if isinstance(node, Trigger)]
-    return Row(saved, plan, past_runs.newest(runs, workflow=saved.id), min(filter(None, times), default=None))
+    next_run = min(filter(None, times), default=None)
+    return Row(saved, plan, past_runs.newest(runs, workflow=saved.id), next_run, failures.is_failing(saved.id))
 
 
 def _open(saved: workflows.Saved, message: str = "") -> Response:
