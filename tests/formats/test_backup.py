@@ -72,7 +72,7 @@ def test_secrets_are_in_no_backup_and_come_back_once_they_are_set(tmp_path):
         assert secret.encode() not in path.read_bytes()
 
     prepare(tmp_path / "new computer")
-    assert "not set here: TOKEN" in inspect_backup(path).notes[0]
+    assert "cannot be put back here: TOKEN" in inspect_backup(path).notes[0]
     restore_backup(path)
     assert "hunter-two" not in str(stored())
 
@@ -80,6 +80,19 @@ def test_secrets_are_in_no_backup_and_come_back_once_they_are_set(tmp_path):
     restore_backup(path)
     assert stored() == {"for hunter-two": "Bearer hunter-two"}
     assert workflow.plan.document.node("Keep").settings["value"] == "Bearer hunter-two"
+
+
+def test_an_encoded_secret_is_put_back_exactly_or_not_at_all(tmp_path):
+    vault.set_secret("TOKEN", "hunter two")
+    put("url", "?t=hunter%20two")
+    write_backup(path := tmp_path / "backup")
+    restore_backup(path)
+    assert stored() == {"url": "?t=hunter%20two"}
+
+    vault.set_secret("TOKEN", "another one")
+    assert "TOKEN" in inspect_backup(path).notes[0]
+    restore_backup(path)
+    assert stored()["url"].startswith("?t=••••••")
 
 
 def test_a_backup_whose_workflows_cannot_be_read_without_a_secret_is_refused(backup):

@@ -212,7 +212,7 @@ def test_a_secret_is_in_no_export_and_comes_back_only_where_it_is_known(format, 
 
 def test_a_file_cannot_ask_for_a_secret_by_name(file):
     vault.set_secret("TOKEN", "hunter-two")
-    import_entries(file("scope,key,value\nshared,a,••••••(TOKEN:0:0123456789abcdef)\n"))
+    import_entries(file("scope,key,value\nshared,a,••••••(TOKEN:0123456789abcdef)\n"))
     assert stored() == {}
 
 

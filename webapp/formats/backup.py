@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from webapp import clock
-from webapp.database import db, folder
+from webapp.database import db, folder, vault
 from webapp.database.connection import storage_refusal
 from webapp.database.masking import MASK
 from webapp.database.migrate import MIGRATIONS, apply_migrations
@@ -215,7 +215,7 @@ def _contents(copy: sqlite3.Connection, made: float, missing_secrets: set[str]) 
     notes = []
     if missing_secrets:
         notes.append(
-            f"Some of its data quoted secrets that are not set here: {', '.join(sorted(missing_secrets))}. "
-            f"Set them before you restore, or {MASK} will stand in their place."
+            f"Some of its data quoted secrets that cannot be put back here: {', '.join(sorted(missing_secrets))}. "
+            f"Before you restore, set them or bring the old {vault.FILE}; otherwise {MASK} stands in their place."
         )
     return Contents(made, workflows, entries, runs, notes)

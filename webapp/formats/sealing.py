@@ -9,30 +9,34 @@ from webapp.database import vault
 from webapp.database.masking import MASK, pattern_of, spellings_of
 from webapp.values import from_json, to_json
 
-_PLACEHOLDER = re.compile(rf"{MASK}\((?P<label>[\w.%~@-]+:\d+):[0-9a-f]{{16}}\)")
+_ENCODED = ":encoded"  # a name cannot tell which encoding it was, so only the signature opens these
+_PLACEHOLDER = re.compile(rf"{MASK}\((?P<label>[\w.%~@-]+(?:{_ENCODED})?):(?P<signature>[0-9a-f]{{16}})\)")
 _AS_NUMBER = f"{MASK}number"  # before a placeholder, where the secret was a JSON number and not text
 _JSON_SCALAR = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[-+.\deE]+')
 _WHOLE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)")
 
 
 class Seal:
-    """A placeholder names the secret and its encoding, and is signed with this data folder's key."""
+    """A placeholder names the secret, and is signed with this data folder's key."""
 
     def __init__(self, *, trust_names: bool = False) -> None:
         """Only a placeholder made here is opened, so that a file cannot ask for a secret, unless `trust_names`."""
         kept = vault.read() if vault.exists() else vault.Vault()
         self._pattern = pattern_of(kept)
         self._placeholders: dict[str, str] = {}
-        self._spellings: dict[str, str] = {}  # by placeholder, and by label if that is trusted
+        self._by_signature: dict[str, str] = {}
+        self._by_label: dict[str, str] = {}
         self.unopened: set[str] = set()  # names of the secrets that could not be put back
         for instance, secrets in kept.secrets.items():
             for name, secret in secrets.items():
-                encodings = spellings_of(vault.Vault(secrets={instance: {name: secret}})) - {secret}
-                for number, spelling in enumerate([secret, *sorted(encodings)]):
-                    label = f"{name}@{quote(instance, safe='')}".removesuffix("@") + f":{number}"
+                label = f"{name}@{quote(instance, safe='')}".removesuffix("@")
+                if trust_names:
+                    self._by_label[label] = secret
+                for spelling in spellings_of(vault.Vault(secrets={instance: {name: secret}})):
                     signature = hmac.new(kept.webhook_key.encode(), f"seal {spelling}".encode(), "sha256").hexdigest()
-                    placeholder = self._placeholders[spelling] = f"{MASK}({label}:{signature[:16]})"
-                    self._spellings[label if trust_names else placeholder] = spelling
+                    self._by_signature[signature[:16]] = spelling
+                    form = "" if spelling == secret else _ENCODED
+                    self._placeholders[spelling] = f"{MASK}({label}{form}:{signature[:16]})"
 
     @property
     def has_secrets(self) -> bool:
@@ -66,7 +70,7 @@ class Seal:
         return number if number != opened and _WHOLE_NUMBER.fullmatch(number) else to_json(opened)
 
     def _spelling(self, match: re.Match[str]) -> str:
-        spelling = self._spellings.get(match[0]) or self._spellings.get(match["label"])
+        spelling = self._by_signature.get(match["signature"]) or self._by_label.get(match["label"])
         if spelling is None:
             self.unopened.add(re.split("[@:]", match["label"])[0])
         return spelling or match[0]

@@ -271,6 +271,7 @@ nodes:
       database: ''
       query: ''
       parameters: ''
+      together: ''
       timeout: ''
       retries: ''
       pause: ''
