@@ -12,9 +12,10 @@ class Figure(NamedTuple):
     met: bool = True
 
 
-def median_ms(work, times=7):
-    """After one call that is not counted."""
-    work()
+def median_ms(work, times=7, warm=True):
+    """After one call that is not counted, unless the caller has made that."""
+    if warm:
+        work()
     spans = []
     for _ in range(times):
         began = time.perf_counter()

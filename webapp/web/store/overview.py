@@ -1,11 +1,13 @@
 """The store as a whole: scopes, collections, a page of entries, and clearing."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, render_template, request, url_for
 
 from webapp.database import preferences
+from webapp.database.masking import mask
 from webapp.engine import forgetting, workflows
 from webapp.memory import browse
 from webapp.memory.address import SCOPES, Address
@@ -81,11 +83,11 @@ def show() -> str:
 
 def erase_on_confirming(selection: Selection, title: str, verb: str) -> Response | str:
     if request.method != "POST":
-        runs = forgetting.runs_quoting(selection)
         entries = counted(browse.count(selection), "entry", "entries")
         text = f"This erases {entries}, history included. It cannot be undone."
-        option = f"Leave no trace: also erase {counted(runs, 'run record')} quoting this, and any safety copies"
-        return confirm(title, text, verb, option=("runs", option))
+        counting = store_url("count_runs", selection, key=mask(selection.key))
+        option = "Leave no trace: also erase the run records and messages that quote this, and any safety copies"
+        return confirm(title, text, verb, option=("runs", option), option_details=counting)
     erased = forgetting.erase(selection, with_runs="runs" in request.form)
     return done(f"Erased {counted(erased, 'entry', 'entries')}.")
 
@@ -100,3 +102,9 @@ def clear() -> Response | str:
     else:
         what = f"the scope “{SCOPES[selection.scope]}”" if selection.scope else "everything"
     return erase_on_confirming(selection, f"Clear {what}?", "Clear")
+
+
+@blueprint.get("/runs-quoting")
+def count_runs() -> str:
+    """Asked for by itself, as it reads the whole journal."""
+    return f"({counted(forgetting.runs_quoting(replace(chosen(), key=request.args.get('key', ''))), 'run')})"

@@ -1,0 +1,66 @@
+"""Logic nodes, Data Store and guards on 10, 10,000 and 100,000 items
+
+Whole runs in this process, each with its journal entry and its sync. Linear means at most 15 times the time and the
+memory for ten times the items. Memory is the peak that Python allocates, beyond the input.
+"""
+
+import tracemalloc
+
+from tests.benchmarks.figures import Figure, median_ms, ms
+from tests.support.building import line, node
+from webapp.database import preferences
+from webapp.values import MIB
+
+FILTER = node("Dear", "filter", condition="input.price > 50")
+SET = node("Total", "set", fields={"id": "{{ input.id }}", "total": "{{ input.price * input.quantity }}"})
+SORT = node("Order", "sort", by="input.total ?? input.price", order="descending")
+KEY = "{{ input.id }}"
+LINES = {
+    "Filter": [FILTER],
+    "If": [node("Check", "if", condition="input.title.includes('7')")],
+    "Set": [SET],
+    "Sort": [SORT],
+    "Code": [node("Code", "code", script="return { ...input, net: input.price / 1.2 }")],
+    "Aggregate → Split → Limit": [
+        node("All", "aggregate"),
+        node("Each", "split", list="input.items"),
+        node("Few", "limit", count=5),
+    ],
+    "Variable": [node("Last", "variable", name="last", value=KEY)],
+    "Sub Flow": [node("Call", "sub-flow", workflow="Called", inputs={"id": KEY})],
+    "Data Store Get": [node("Get", "data-store", key=KEY)],
+    "Data Store Set": [node("Set", "data-store", operation="set", key=KEY, value="{{ input }}")],
+    "Data Store Increment": [node("Add", "data-store", operation="increment", key="total")],
+    "Changed": [node("Guard", "changed", key="input.id", value="input.price + run.id")],
+    "Alert": [node("Guard", "alert", key="input.id", condition="input.price > 50")],
+    "Cooldown": [node("Guard", "cooldown", key="input.id", seconds=60)],
+    "Digest, add and release": [
+        node("Add", "digest", operation="add", line=KEY),
+        node("Out", "digest", operation="release"),
+    ],
+}
+
+
+def rows(total):
+    return [{"id": id, "title": f"Item {id}", "price": id * 37 % 100, "quantity": id % 8} for id in range(total)]
+
+
+def measure(folder):
+    preferences.update({"run_steps": 1_000_000})  # each Sub Flow call has two
+    line(node("Echo", "set", fields={"id": KEY}), name="Called")
+    transform, batch = line(FILTER, SET, SORT), rows(10_000)
+    took = median_ms(lambda: transform.output(batch))
+    yield Figure("Filter → Set → Sort, 10,000 items", ms(took), "100 ms", took < 100)
+    for what, nodes in LINES.items():
+        times, peaks = zip(*(cost(nodes, *size) for size in ((10, 9), (10_000, 3), (100_000, 1))), strict=True)
+        measured = f"{', '.join(map(ms, times))}; {peaks[2] / MIB:,.0f} MiB"
+        yield Figure(what, measured, "linear", times[2] <= 15 * times[1] and peaks[2] <= 15 * peaks[1])
+
+
+def cost(nodes, total, times):
+    workflow, batch = line(*nodes), rows(total)
+    tracemalloc.start()
+    workflow.output(batch)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return median_ms(lambda: workflow.output(batch), times, warm=False), peak
