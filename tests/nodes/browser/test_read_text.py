@@ -102,15 +102,16 @@ def test_painted_timers_are_read_by_ocr(browser, site):
 @pytest.mark.parametrize(
     ("readings", "signs"),
     [
-        ([("04:20", 95)] * 4 + [("04:26", 90)], 5),
-        ([("04:20", 60)] * 5, 5),
-        ([("4:20", 95)] * 5, 5),
+        ([("04:20", 95)] * 4 + [("04:26", 90)], [1, 0, 0, 0, 0.5]),
+        ([("04:20", 60)] * 5, [1, 0, 0, 0, 1]),
+        ([("4:20", 95)] * 5, [1, 0, 0, 0, 1]),
+        ([("64:20", 95)] * 5, [1, 0, 0, 0, 1]),
     ],
-    ids=["disagreement", "low confidence", "an overlooked mark"],
+    ids=["disagreement", "low confidence", "an overlooked mark", "a dotted zero"],
 )
 def test_a_doubtful_picture_is_refused_with_what_it_looks_like(readings, signs):
     with pytest.raises(Refusal, match=r"not clear enough.*4:20"):
-        Sighting(list(map(Reading._make, readings)), signs).agreed(time_in, counts_signs=True)
+        Sighting(list(map(Reading._make, readings)), signs).agreed(time_in, checks_signs=True)
 
 
 def test_without_tesseract_only_pictures_fail_and_say_what_to_install(on_page, monkeypatch):

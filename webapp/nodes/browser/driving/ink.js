@@ -1,5 +1,5 @@
 // Runs in a page, whose canvas spares an imaging library. Redraws the writing in a picture as black on white,
-// once for each style asked for, and counts its signs.
+// once for each style asked for, and measures its signs.
 async ({ png, styles }) => {
   const bytes = Uint8Array.from(atob(png), (character) => character.charCodeAt(0));
   const bitmap = await createImageBitmap(new Blob([bytes]));
@@ -58,7 +58,7 @@ async ({ png, styles }) => {
   }
   const full = strongest();
   const blots = full > 30 ? blotsOver(full * 0.4) : [];
-  if (!blots.length) return { pictures: [], signs: 0, lines: 0, letterHeight: 0 };
+  if (!blots.length) return { pictures: [], signs: [], lines: 0, letterHeight: 0 };
 
   // Blots that overlap along one axis: from top to bottom they make a line, and across a line, a sign.
   function runs(members, from, to) {
@@ -72,7 +72,20 @@ async ({ png, styles }) => {
     return found;
   }
   const lines = runs(blots, "top", "bottom");
-  const signs = lines.flatMap((line) => runs(line, "left", "right")).length;
+
+  // How unbroken a sign's two flanks are, from 0 to 1. A zero's are whole, whatever dot or slash is inside it.
+  function wholeness(parts) {
+    const [left, top] = ["left", "top"].map((side) => Math.min(...parts.map((blot) => blot[side])));
+    const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...parts.map((blot) => blot[side])));
+    const [depth, skip] = [Math.max(Math.round((right - left) * 0.2), 1), Math.round((bottom - top) * 0.28)];
+    const flank = (from) => {
+      const rows = Array.from({ length: bottom - top - 2 * skip }, (_, row) => (top + skip + row) * width + from);
+      const sums = rows.map((at) => ink.subarray(at, at + depth).reduce((sum, value) => sum + value, 0));
+      return Math.min(...sums) / Math.max(...sums) || 0;
+    };
+    return Math.min(flank(left), flank(right - depth));
+  }
+  const signs = lines.flatMap((line) => runs(line, "left", "right")).map(wholeness);
 
   const least = (side) => blots.reduce((value, blot) => Math.min(value, blot[side]), Infinity) - 2;
   const most = (side) => blots.reduce((value, blot) => Math.max(value, blot[side]), 0) + 2;

@@ -17,6 +17,7 @@ from webapp.values import quoted
 STYLES = [(22, 1), (26, 1.2), (30, 0.85), (34, 1), (40, 1.1)]  # a letter's height in pixels, and how it is stretched
 SURE = 80  # Tesseract's confidence, out of 100
 _LEAST_HEIGHT = 8  # pixels: below it a 0 and a 6 can look alike at every size
+_RING = 0.65  # of the digits, only a zero has flanks as whole as this
 _SECONDS = 30
 _SCRIPT = Path(__file__).with_name("ink.js").read_text(encoding="utf-8")
 
@@ -28,10 +29,10 @@ class Reading(NamedTuple):
 
 class Sighting(NamedTuple):
     readings: list[Reading]
-    signs: int  # how many separate marks the picture has
+    signs: list[float]  # for each separate mark in the picture, how unbroken its flanks are
     is_tiny: bool = False
 
-    def agreed(self, interpret: Callable[[str], Any], *, counts_signs: bool) -> tuple[str, Any]:
+    def agreed(self, interpret: Callable[[str], Any], *, checks_signs: bool) -> tuple[str, Any]:
         """The text and its value."""
         readings = sorted((one for one in self.readings if one.text), key=lambda one: -one.confidence)
         if not readings:
@@ -44,8 +45,7 @@ class Sighting(NamedTuple):
             except Refusal as refusal:
                 refusals.append(refusal)
                 continue
-            # With fewer characters than the picture has marks, a digit, point or minus was overlooked.
-            if not counts_signs or len("".join(reading.text.split())) >= self.signs:
+            if not checks_signs or self._fits(reading.text):
                 votes.setdefault(value, []).append(reading)
         if len(refusals) == len(readings):
             raise refusals[0]
@@ -56,6 +56,14 @@ class Sighting(NamedTuple):
         seen = " or ".join(map(quoted, dict.fromkeys(reading.text for reading in readings)))
         lack = "large" if self.is_tiny else "clear"
         raise Refusal(f"the writing is not {lack} enough to be sure. It looks like {seen}.")
+
+    def _fits(self, text: str) -> bool:
+        """Catches the two mistakes that Tesseract makes with confidence, and at every size."""
+        characters = "".join(text.split())
+        if len(characters) != len(self.signs):
+            return len(characters) > len(self.signs)  # marks may touch, but with fewer a digit or point was overlooked
+        # It takes a zero with a dot or a slash for a 6 or an 8.
+        return not any(seen in "689" and sign >= _RING for seen, sign in zip(characters, self.signs, strict=True))
 
 
 def _is_convincing(backers: list[Reading], doubts: list[Reading]) -> bool:

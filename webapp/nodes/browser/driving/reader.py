@@ -26,7 +26,7 @@ class Reader:
         self._is_value = is_value
         self._ocr = use_ocr
         self._picture = b""
-        self._sighting = ocr.Sighting([], 0)
+        self._sighting = ocr.Sighting([], [])
 
     async def read(self, tab: Tab, *, seconds: float) -> tuple[str, Any]:
         """The text and its value."""
@@ -50,7 +50,7 @@ class Reader:
         is_picture = facts.is_picture or (facts.holds_picture and tools.find_tesseract())
         if self._ocr == "true" or (self._ocr == "auto" and is_picture):
             await self._look_at(tab, element)
-            read = partial(self._sighting.agreed, interpret, counts_signs=self._is_value)
+            read = partial(self._sighting.agreed, interpret, checks_signs=self._is_value)
         elif facts.text:
             read = partial(lambda text: (text, interpret(text)), facts.text)
         else:
