@@ -17,7 +17,8 @@ def routes():
 
 
 def statuses(pages, **options):
-    assert len(asked := list(routes())) > 100
+    asked = list(routes())
+    assert len(asked) > 100
     return {pages.send(method, path, **options).status_code for method, path in asked}
 
 

@@ -2,7 +2,8 @@
 
 import base64
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
@@ -18,9 +19,20 @@ T = TypeVar("T")
 
 def mask(value: T) -> T:
     """Text or a JSON value, with every secret in it replaced, as typed or encoded."""
+    return masker()(value)
+
+
+def masker() -> Callable[[T], T]:
+    """`mask` for many values in a row, which looks for new secrets only once."""
     pattern = pattern_of(vault.read())
-    if pattern is None:
-        return value
+    return partial(_masked, pattern) if pattern else _as_it_is
+
+
+def _as_it_is(value: T) -> T:
+    return value
+
+
+def _masked(pattern: re.Pattern[str], value: T) -> T:
     text = value if isinstance(value, str) else to_json(value)
     if "…" not in text and not pattern.search(text):
         return value

@@ -1,12 +1,12 @@
 """What the journal keeps of a step: exact counts, and samples of bounded size with secrets masked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
 import msgspec
 
-from webapp.database.masking import mask
+from webapp.database.masking import masker
 from webapp.engine.lineage import Item
 from webapp.memory.address import Address
 from webapp.memory.rows import Entry
@@ -16,6 +16,9 @@ from webapp.values import Object, shorten, to_json
 SAMPLE_ITEMS = 50
 SAMPLE_BYTES = 24_000
 _VALUE_CHARACTERS = 500
+_LONG_LIST = 1_000
+
+Mask = Callable[[Any], Any]
 
 
 class Port(msgspec.Struct):
@@ -133,19 +136,22 @@ class Recorder:
         live = self.live
         record = StepRecord(live.workflow, live.node, live.depth, self.seconds, failure_count=live.failure_count)
         record.is_abridged = abridged and not live.failures
-        keep = (lambda values: []) if record.is_abridged else _bounded
-        record.input = Port(live.input.count, keep(live.input.sample))
-        record.ports = {name: Port(port.count, keep(port.sample)) for name, port in live.ports.items()}
+        mask: Mask = masker()
+
+        def kept(port: Port) -> Port:
+            return Port(port.count, [] if record.is_abridged else _bounded(port.sample, mask))
+
+        record.input, record.ports = kept(live.input), {name: kept(port) for name, port in live.ports.items()}
         if record.is_abridged:
             return record
-        record.memory = [_event(access) for access in self.accesses]
+        record.memory = [_event(access, mask) for access in self.accesses]
         if live.failures or live.skips or live.would or live.notes or live.picture:
-            record.failures = [Failure(_small(one.item), shorten(mask(one.cause), 4000)) for one in live.failures]
+            record.failures = [Failure(_small(one.item, mask), shorten(mask(one.cause), 4000)) for one in live.failures]
             record.skips = [
-                msgspec.structs.replace(skip, item=_small(skip.item), why=mask(skip.why), key=mask(skip.key))
+                msgspec.structs.replace(skip, item=_small(skip.item, mask), why=mask(skip.why), key=mask(skip.key))
                 for skip in live.skips
             ]
-            record.would, record.notes, record.picture = _bounded(live.would), mask(live.notes), live.picture
+            record.would, record.notes, record.picture = _bounded(live.would, mask), mask(live.notes), live.picture
         return record
 
 
@@ -160,27 +166,40 @@ def _append(sample: list[Any], value: Any) -> None:
         sample.append(value)
 
 
-def _event(access: Access) -> MemoryEvent:
+def _event(access: Access, mask: Mask) -> MemoryEvent:
     before, after = (shorten(mask(entry.text), _VALUE_CHARACTERS) if entry else None for entry in access[3:])
     return MemoryEvent(access.kind, access.address, mask(access.key), before, after)
 
 
-def _bounded(values: list[Object]) -> list[Object]:
-    may_fit = len(values) < 2 or len(to_json(values[0])) < SAMPLE_BYTES // 10  # spares encoding many large items
+def _bounded(values: list[Object], mask: Mask) -> list[Object]:
+    # A look at the first spares encoding large items only to learn that they are large.
+    may_fit = not values or not _has_long_list(values[0], 2)
+    may_fit = may_fit and (len(values) < 2 or len(to_json(values[0])) < SAMPLE_BYTES // 10)
     if may_fit and len(to_json(values)) <= SAMPLE_BYTES:
-        return mask(values)
+        return mask(values)  # type: ignore[no-any-return]
     room, kept = [SAMPLE_BYTES], []
     for value in values:
         if room[0] > 0:
-            kept.append(_clip(value, room))
+            kept.append(_clip(value, room, mask))
     return kept
 
 
-def _small(item: Object) -> Object:
-    return _clip(item, [_VALUE_CHARACTERS * 2])  # type: ignore[no-any-return]
+def _has_long_list(fields: Object, depth: int) -> bool:
+    for value in fields.values():
+        if type(value) is list and len(value) > _LONG_LIST:
+            return True
+        if type(value) is dict and depth and _has_long_list(value, depth - 1):
+            return True
+    return False
 
 
-def _clip(value: Any, room: list[int], depth: int = 0) -> Any:
+def _small(item: Object, mask: Mask) -> Object:
+    if not _has_long_list(item, 2) and len(to_json(item)) <= _VALUE_CHARACTERS * 2:
+        return mask(item)  # type: ignore[no-any-return]
+    return _clip(item, [_VALUE_CHARACTERS * 2], mask)  # type: ignore[no-any-return]
+
+
+def _clip(value: Any, room: list[int], mask: Mask, depth: int = 0) -> Any:
     """A copy that keeps the value's shape, and uses up about as much as `room` holds."""
     room[0] -= 8
     if not isinstance(value, dict | list):
@@ -193,6 +212,6 @@ def _clip(value: Any, room: list[int], depth: int = 0) -> Any:
         return "…"
     if isinstance(value, dict):
         fields = islice(value.items(), 100 if room[0] > -SAMPLE_BYTES else 0)
-        return {shorten(mask(name), 200): _clip(inner, room, depth + 1) for name, inner in fields}
-    kept = [_clip(inner, room, depth + 1) for index, inner in enumerate(value[:10]) if room[0] > 0 or index == 0]
+        return {shorten(mask(name), 200): _clip(inner, room, mask, depth + 1) for name, inner in fields}
+    kept = [_clip(inner, room, mask, depth + 1) for index, inner in enumerate(value[:10]) if room[0] > 0 or index == 0]
     return kept + ([f"… {len(value) - len(kept):,} more"] if len(value) > len(kept) else [])

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -112,6 +113,9 @@ class Step:
         column = computed.evaluate(names)
         self._script_seconds = names.sandbox.seconds_used
         converted, convert = [], setting.convert
+        if Refusal not in map(type, column):
+            with suppress(Refusal):  # then it is done again, to learn for which items
+                return list(map(convert, column))
         for value in column:
             try:
                 converted.append(setting.refusal(value) if type(value) is Refusal else convert(value))

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ _STACK_BYTES = 512 * 1024
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 
+@lru_cache(2048)  # each edit in the editor makes the whole plan anew
 def compile_script(source: str) -> bytes:
     """Bytecode that any sandbox can load. Nothing is run."""
     context = _quickjs.Context()

@@ -1,8 +1,8 @@
 """The HTTP server: cheroot, with a thread for each request in hand, so that waiting runs never starve the pages."""
 
 import errno
-import logging
 import queue
+import socket
 import sys
 import threading
 from collections.abc import Callable
@@ -11,11 +11,13 @@ from typing import Any
 from cheroot import wsgi
 from cheroot.server import HTTPConnection
 
+from webapp.database.masking import log_unexpected
 from webapp.errors import Refusal
 
 HOST = "127.0.0.1"
 
 _IDLE_SECONDS = 30
+_LINGER_SECONDS = 0.02
 _MOST_UNREAD = 16 * 1024 * 1024
 _OPEN_FILES = 10_240  # the most that macOS allows
 
@@ -55,17 +57,28 @@ class _Workers:
                     return
 
     def _serve(self, connection: HTTPConnection) -> None:
-        keep_open = False
         try:
-            keep_open = connection.communicate()
+            while (keep_open := connection.communicate()) and self._has_more(connection):
+                pass
         except OSError:
-            pass  # the caller hung up
+            keep_open = False  # the caller hung up
         except Exception:
-            logging.getLogger(__name__).exception("A request could not be answered")
+            keep_open = False
+            log_unexpected("A request could not be answered")
         if keep_open:
             self._server.put_conn(connection)
         else:
             connection.close()
+
+    def _has_more(self, connection: HTTPConnection) -> bool:
+        """Waits a moment for a busy caller's next request, as handing the connection back and forth costs more."""
+        connection.socket.settimeout(_LINGER_SECONDS)
+        try:
+            return bool(connection.rfile.has_data() or connection.socket.recv(1, socket.MSG_PEEK))
+        except TimeoutError:
+            return False
+        finally:
+            connection.socket.settimeout(self._server.timeout)
 
 
 class _Gateway(wsgi.Gateway_10):
