@@ -33,7 +33,7 @@ class Preferences(msgspec.Struct, frozen=True):
     announce_to: str = ""  # besides the inbox: `desktop`, or an Apprise URL
 
 
-RAISE_IT = "It can be raised under Settings → Limits."
+RAISE_IT = "It can be raised under Settings → Preferences → Limits."
 
 
 def current() -> Preferences:

@@ -49,7 +49,7 @@ def get(id: int) -> RunSummary:
         return _in_progress(run)
     if 0 <= id < 2**63 and (row := db.run(f"{_SELECT} WHERE id = ?", (id,)).fetchone()):
         return RunSummary(*row)
-    raise NotFound(f"There is no run {quoted(id)}. Old runs are removed, as Settings → Limits says.")
+    raise NotFound(f"There is no run {quoted(id)}. Old runs are removed, as Preferences → Limits says.")
 
 
 def newest(limit: int, *, before: int = 0, containing: str = "", **wanted: str) -> list[RunSummary]:
