@@ -2,24 +2,23 @@
 
 import { all, on, one } from "./dom.js";
 
-// FIELD and VALUE stand for a row's two sides. Longer forms come first, so that they are recognised first.
+// FIELD and VALUE stand for a row's two sides. The first form is written, and any is read.
 const COMPARISONS = {
-  "does not contain": "!String(FIELD ?? '').includes(VALUE)",
-  contains: "String(FIELD ?? '').includes(VALUE)",
-  "starts with": "String(FIELD ?? '').startsWith(VALUE)",
-  "is empty": "String(FIELD ?? '') === ''",
-  "is not empty": "String(FIELD ?? '') !== ''",
-  is: "FIELD == VALUE",
-  "is not": "FIELD != VALUE",
-  "is more than": "FIELD > VALUE",
-  "is at least": "FIELD >= VALUE",
-  "is less than": "FIELD < VALUE",
-  "is at most": "FIELD <= VALUE",
-  "is false": "!FIELD",
-  "is true": "FIELD",
+  is: ["FIELD == VALUE"],
+  "is not": ["FIELD != VALUE"],
+  "is more than": ["isMore(FIELD, VALUE)", "FIELD > VALUE"],
+  "is at least": ["isAtLeast(FIELD, VALUE)", "FIELD >= VALUE"],
+  "is less than": ["isLess(FIELD, VALUE)", "FIELD < VALUE"],
+  "is at most": ["isAtMost(FIELD, VALUE)", "FIELD <= VALUE"],
+  contains: ["contains(FIELD, VALUE)"],
+  "does not contain": ["!contains(FIELD, VALUE)"],
+  "starts with": ["startsWith(FIELD, VALUE)"],
+  "is empty": ["isEmpty(FIELD)"],
+  "is not empty": ["!isEmpty(FIELD)"],
+  "is true": ["FIELD"],
+  "is false": ["!FIELD"],
 };
-const ORDER = ["is", "is not", "is more than", "is at least", "is less than", "is at most", "contains",
-  "does not contain", "starts with", "is empty", "is not empty", "is true", "is false"];
+const FORMS = Object.entries(COMPARISONS).flatMap(([name, forms]) => forms.map((form) => [name, form]));
 const PATH = String.raw`[\p{L}_$][\p{L}\p{N}_$]*(?:\??\.[\p{L}\p{N}_$]+|\[(?:\d+|'[^']*'|"[^"]*")\])*`;
 const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?`;
 const TEXT = String.raw`"(?:[^"\\]|\\["\\nt])*"`;
@@ -40,8 +39,8 @@ function fieldSource(typed) {
 }
 
 function readRow(source) {
-  for (const [comparison, form] of Object.entries(COMPARISONS)) {
-    const pattern = form.replace(/[.?()]/g, "\\$&").replace("FIELD", () => `(${PATH})`).replace("VALUE", () => `(${NUMBER}|${TEXT}|${PATH})`);
+  for (const [comparison, form] of FORMS) {
+    const pattern = form.replace(/[()]/g, "\\$&").replace("FIELD", () => `(${PATH})`).replace("VALUE", () => `(${NUMBER}|${TEXT}|${PATH})`);
     const [, field, value = ""] = source.trim().match(whole(pattern)) ?? [];
     const plain = value.startsWith('"') && valueSource(JSON.parse(value)) === value ? JSON.parse(value) : value;
     if (field && fieldSource(field) === field && (!value || valueSource(plain) === value)) return { field, comparison, value: plain };
@@ -51,7 +50,7 @@ function readRow(source) {
 
 function addRow(builder, { field = "", comparison = "is", value = "" } = {}) {
   const row = one("template", builder).content.firstElementChild.cloneNode(true);
-  part("comparison", row).append(...ORDER.map((name) => new Option(name, name, false, name === comparison)));
+  part("comparison", row).append(...Object.keys(COMPARISONS).map((name) => new Option(name, name, false, name === comparison)));
   part("field", row).value = field;
   part("value", row).value = value;
   part("rows", builder).append(row);
@@ -61,7 +60,7 @@ function addRow(builder, { field = "", comparison = "is", value = "" } = {}) {
 
 function tidy(builder) {
   const rows = all(".comparison", builder);
-  for (const row of rows) part("value", row).hidden = !COMPARISONS[part("comparison", row).value].includes("VALUE");
+  for (const row of rows) part("value", row).hidden = !COMPARISONS[part("comparison", row).value][0].includes("VALUE");
   part("joiner", builder).hidden = rows.length < 2;
 }
 
@@ -80,7 +79,7 @@ function write(builder) {
   const sources = all(".comparison", builder).flatMap((row) => {
     const [field, comparison, value] = ["field", "comparison", "value"].map((name) => part(name, row).value.trim());
     const sides = { FIELD: fieldSource(field), VALUE: valueSource(value) };
-    return field ? [COMPARISONS[comparison].replace(/FIELD|VALUE/g, (side) => sides[side])] : [];
+    return field ? [COMPARISONS[comparison][0].replace(/FIELD|VALUE/g, (side) => sides[side])] : [];
   });
   expressionOf(builder).value = sources.join(part("joiner", builder).value);
   tidy(builder);

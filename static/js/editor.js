@@ -4,8 +4,10 @@ import { reveal } from "./canvas.js";
 import "./conditions.js";
 import { all, fill, on, one } from "./dom.js";
 import "./expressions.js";
+import { isBusy } from "./frame.js";
 
 const FOLLOW_MS = 250;
+const LISTEN_MS = 3000; // for runs that start by themselves
 const dialog = one("#dialog");
 let followTimer;
 let isUnsaved = false; // something was typed that the server has not kept yet
@@ -17,9 +19,8 @@ let hasAdded = false;
 const revision = () => one("#toolbar").dataset.revision;
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
-  if (detail.verb !== "post") return;
   const { type, target } = detail.triggeringEvent ?? {};
-  detail.parameters.revision = revision();
+  if (detail.verb === "post" || detail.elt === document.body) detail.parameters.revision = revision();
   if (!detail.elt.matches("[data-saves]")) return;
   if (type === "input" && target.matches("textarea:focus, input:not([type]):focus")) detail.parameters.typing = "yes";
   if (lastEdit?.field === target && lastEdit.revision === revision()) detail.parameters.continues = "yes";
@@ -34,7 +35,15 @@ document.addEventListener("htmx:afterRequest", ({ detail: { requestConfig: reque
   if (xhr.status !== 200) one("#saving").textContent = "Not saved";
 });
 
-on("input", "[data-saves]", () => (isUnsaved = true));
+on("input", "[data-saves]", () => {
+  isUnsaved = true;
+  if (!one("[data-draft]")) one("#saving").textContent = "Editing…";
+});
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const replacesForm = event.detail.requestConfig.elt.matches(".card > a, #close-panel, [data-adds]");
+  const wasRefused = one("[data-saves] [data-error]:not([hidden])");
+  if (replacesForm && wasRefused && !confirm("Your last change was not saved. Leave it?")) event.preventDefault();
+});
 on("focusout", "[data-saves]", (form) => one("[data-draft]") && htmx.trigger(form, "submit"));
 addEventListener("beforeunload", (event) => isUnsaved && !one("#toast button") && event.preventDefault());
 
@@ -62,6 +71,7 @@ function refresh() {
 function follow() {
   clearTimeout(followTimer);
   if (one("[data-running]")) followTimer = setTimeout(refresh, FOLLOW_MS);
+  else if (one("[data-listening]")) followTimer = setTimeout(() => (isBusy() || isUnsaved ? follow() : refresh()), LISTEN_MS);
 }
 
 document.addEventListener("refresh", refresh);
@@ -85,7 +95,7 @@ on("input", "[data-palette] input", ({ value }) => {
   const words = value.toLowerCase().split(/\s+/).filter(Boolean);
   const byName = (choice) => choice.dataset.name?.toLowerCase().startsWith(words.join(" "));
   for (const choice of all("[data-palette] .choice")) {
-    choice.hidden = !words.every((word) => choice.textContent.toLowerCase().includes(word));
+    choice.hidden = !words.every((word) => `${choice.textContent} ${choice.dataset.keywords ?? ""}`.toLowerCase().includes(word));
   }
   one("[data-nothing]").hidden = choices().length > 0;
   highlight(words.length ? choices().find(byName) ?? choices()[0] : null);

@@ -32,7 +32,7 @@ on("click", "[data-insert]", ({ dataset }) => {
 function candidates(field) {
   const known = JSON.parse(one("#node-data").dataset.completions);
   const before = field.value.slice(0, field.selectionStart);
-  if (!isInExpression(field)) return { typed: before, names: (known[field.dataset.suggest] ?? []).map((name) => [name, ""]) };
+  if (!isInExpression(field)) return { typed: before, names: Object.entries(known[field.dataset.suggest] ?? {}) };
   const typed = before.match(/[\p{L}\p{N}_$.]*$/u)[0];
   const wantsAny = /\{\{\s*$/.test(before) || (field.dataset.part === "field" && !before);
   return { typed, names: typed.length > 1 || wantsAny ? Object.entries(known.expressions) : [] };
@@ -44,7 +44,7 @@ function open(field) {
   const matches = names.filter(([name]) => name !== typed && `.${name.toLowerCase()}`.includes(`.${wanted}`));
   if (!matches.length || field.selectionStart !== field.selectionEnd) return close();
   list.replaceChildren(...matches.slice(0, MOST_SHOWN).map(option));
-  field.after(list);
+  field.closest(".field").append(list);
   list.style.top = `${field.offsetTop + field.offsetHeight + 2}px`;
   offer = { field, start: field.selectionStart - typed.length };
 }

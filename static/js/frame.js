@@ -38,11 +38,10 @@ function refresh() {
   htmx.ajax("GET", location.href, { source: toast, target: "#page", select: "#page", swap: "morph" });
 }
 
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 toast.setAttribute("hx-sync", "this:queue last");
-setInterval(() => {
-  const isBusy = dialog.open || one(".menu:popover-open, select:focus, .htmx-request") || String(getSelection());
-  if (one("[data-live]") && !document.hidden && !isBusy) refresh();
-}, LIVE_MS);
+export const isBusy = () => document.hidden || dialog.open || one(".menu:popover-open, select:focus, .htmx-request") || String(getSelection());
+setInterval(() => one("[data-live]") && !isBusy() && refresh(), LIVE_MS);
 
 for (const type of ["input", "submit"]) {
   on(type, "[data-filter]", (form, event) => {
@@ -94,7 +93,7 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target === dialog && !dialog.open) dialog.showModal();
 });
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (detail.shouldSwap && detail.requestConfig.elt.closest("[data-closes]")) dialog.close();
+  if (detail.shouldSwap && detail.requestConfig.verb === "post" && detail.requestConfig.elt.closest("[data-closes]")) dialog.close();
 });
 on("click", "[data-close]", () => dialog.close());
 on("mousedown", "dialog", (_, event) => event.target === dialog && !one("form", dialog) && dialog.close());

@@ -1,4 +1,4 @@
-"""Fills the open data folder as months of use would. Rows are copied by SQL, since a million runs of nodes take long."""
+"""Fills the open data folder as months of use would. Rows are copied by SQL, which is quicker than running nodes."""
 
 from tests.support.building import line, node
 from webapp import clock

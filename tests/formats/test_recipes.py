@@ -76,3 +76,8 @@ def test_dots_in_a_field_lead_inside():
     hook = built("webhook-without-repeats", id="event.the id")
     calls = [{"body": {"event": {"the id": id}, "try": number}} for number, id in enumerate("aab")]
     assert [hook.output(call)[0]["repeat"] for call in calls] == [False, True, False]
+
+
+def test_whom_to_tell_may_name_a_secret():
+    document = recipes.build("site-down", {"url": "https://example.com", "to": "{{ secrets.PHONE }}"}, "")
+    assert {spec.settings["to"] for spec in document.nodes if spec.type == "notify"} == {"{{ secrets.PHONE }}"}

@@ -99,6 +99,13 @@ def test_a_taken_port_is_named_and_the_next_start_works(program):
     program.start()
 
 
+def test_a_port_that_was_picked_can_be_used_again_right_after_a_kill(app):
+    port = app.port
+    assert app.api("GET", "store").status == 200
+    app.kill()
+    assert app.start().port == port
+
+
 @pytest.mark.parametrize("jump", [-10 * YEAR, 10 * YEAR])
 def test_a_jump_of_the_clock_loses_no_entry_and_keeps_runs_in_order(jump, clock, monkeypatch):
     workflow, real = line(COUNT), time.time_ns

@@ -86,9 +86,14 @@ def test_a_crowd_of_slow_runs_keeps_no_other_waiting(clock, site, monkeypatch):
 def test_a_broken_workflow_says_so_and_a_wrong_zone_stops_no_other(clock):
     ticking(node("Tell", "notify", title="fine"))
     ticking(node("Sift", "filter"), name="Draft")
-    ticking(node("Tell", "notify"), timezone="Mars/Olympus")
+    ticking(node("Tell", "notify"), timezone="Mars/Olympus", name="Far")
     Host(clock).live(120, step=60)
-    assert sorted(notice.title for notice in notices()) == ["fine", "fine", "“Draft” is failing"]
+    assert sorted(notice.title for notice in notices()) == [
+        "fine",
+        "fine",
+        "“Draft” is failing",
+        "“Far” cannot start by itself",
+    ]
 
 
 def test_the_real_app_runs_what_a_command_imported_and_takes_up_a_file_after_a_kill(app, site, tmp_path):

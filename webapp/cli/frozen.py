@@ -51,16 +51,23 @@ def keep_fresh(root: Path) -> None:
                 os.utime(path)
 
 
+def restore_environment() -> None:
+    """Gives children the user's own. The system's programs may not start with the libraries that are carried here."""
+    for name in ("LD_LIBRARY_PATH", "LIBPATH"):  # the loader has read them by now
+        os.environ.pop(name, None)
+        if original := os.environ.pop(f"{name}_ORIG", None):
+            os.environ[name] = original
+    for name in [name for name in os.environ if name.startswith("_PYI_")]:
+        del os.environ[name]  # or a Scrubjay started by a child would take itself for a part of this one
+
+
 if __name__ == "__main__":
     unpacked = Path(vars(sys)["_MEIPASS"])
     sys.meta_path.insert(0, Unpacker(unpacked, importlib.import_module(PARCELS).COUNTS))
     threading.Thread(target=keep_fresh, args=(unpacked,), daemon=True).start()
 
-    from webapp import children
+    restore_environment()
+
     from webapp.cli import main
 
-    # The loader has read its path by now. Children that libraries start, like the browser, must get the user's own.
-    inherited = children.environment()
-    os.environ.clear()
-    os.environ.update(inherited)
     main()

@@ -7,8 +7,6 @@ import click
 from webapp.cli.command import scrubjay, yes_option
 from webapp.database import vault
 from webapp.engine import instances
-from webapp.memory.address import DEFAULT_INSTANCE
-from webapp.nodes.browser import tools
 from webapp.values import FORMATS, read_as, to_json
 
 format_option = click.option(
@@ -44,8 +42,6 @@ def delete_instance(name: str, yes: bool) -> None:
     instances.require(name)
     if not yes:
         click.confirm("Delete it, with its memory, variables, secrets and browser profile?", abort=True)
-    if name != DEFAULT_INSTANCE:  # which is refused below
-        tools.sign_out(name)
     instances.delete(name)
 
 

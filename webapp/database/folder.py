@@ -1,9 +1,9 @@
 """Where things lie in the data folder."""
 
-import os
 from functools import lru_cache
 from pathlib import Path
 
+from webapp.durable_files import OWNER_ONLY, drafting
 from webapp.errors import Refusal
 
 DATABASE = "scrubjay.db"
@@ -30,18 +30,8 @@ def path(*names: str) -> Path:
 
 
 def write_private(name: str, content: bytes) -> None:
-    """Replaces a file whole or not at all, synced, and readable by its owner alone."""
-    import tempfile
-
     try:
-        descriptor, draft = tempfile.mkstemp(dir=_root, prefix=f".{name}.")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(path(name))
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with drafting(path(name), OWNER_ONLY) as draft:
+            draft.write_bytes(content)
     except OSError as error:
         raise Refusal(f"{path(name)} cannot be written: {error.strerror}.") from None

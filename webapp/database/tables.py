@@ -101,6 +101,7 @@ class RunRow(Table):
     process = TextField()
     started = FloatField()
     seconds = FloatField(null=True)
+    undone = BooleanField()
     message = TextField()
     touched = TextField()
     input = TextField(null=True)

@@ -27,6 +27,8 @@ def add(document: Document, type: str, *, source: str = "", port: str = "", targ
         triggers = [other for other in document.nodes if issubclass(NODE_TYPES[other.type], Trigger)]
         spec.next = copy.deepcopy(triggers[0].next) if triggers else _first_unwired(document)
         document.nodes.insert(document.nodes.index(triggers[-1]) + 1 if triggers else 0, spec)
+        if len(triggers) == 1 and not (triggers[0].next or NODE_TYPES[triggers[0].type].settings):
+            document.nodes.remove(triggers[0])  # a new workflow's Start, which Run would choose though it leads nowhere
     return spec.name
 
 

@@ -72,6 +72,7 @@ class Node:
     rank: ClassVar[int] = 50  # its place in the group
     icon: ClassVar[str]  # a Lucide name
     hint: ClassVar[str]  # one line for the palette: what it is for, or when to prefer it
+    keywords: ClassVar[str] = ""  # other words that the palette finds it by
     question: ClassVar[str] = ""  # the one that a guard answers
     gives: ClassVar[str] = "Its input."
     ports: ClassVar[tuple[str, ...]] = ("success",)

@@ -29,6 +29,7 @@ class RunSummary(msgspec.Struct):
     started: float
     seconds: float | None
     message: str
+    undone: bool = False
 
     @property
     def has_ended(self) -> bool:
@@ -39,7 +40,7 @@ _SELECT = f"SELECT {', '.join(RunSummary.__struct_fields__)} FROM run"
 
 
 def _in_progress(run: Run) -> RunSummary:
-    summary = RunSummary(*(getattr(run.journal, field) for field in RunSummary.__struct_fields__))
+    summary = msgspec.convert(run.journal, RunSummary, from_attributes=True)
     # It has ended only once that is on disk.
     return msgspec.structs.replace(summary, status="running") if summary.has_ended else summary
 
@@ -52,17 +53,23 @@ def get(id: int) -> RunSummary:
     raise NotFound(f"There is no run {quoted(id)}. Old runs are removed, as Preferences → Limits says.")
 
 
-def newest(limit: int, *, before: int = 0, containing: str = "", **wanted: str) -> list[RunSummary]:
+def newest(
+    limit: int, *, before: int = 0, containing: str = "", with_dry: bool = True, **wanted: str
+) -> list[RunSummary]:
     """`wanted` may narrow by workflow, instance and status. `containing` looks in what the steps recorded."""
     wanted = {column: wanted[column] for column in ("workflow", "instance", "status") if wanted.get(column)}
     conditions = ["id < ?", *(f"{column} = ?" for column in wanted)]
     parameters: list[object] = [before if 0 < before < 2**63 else 2**63 - 1, *wanted.values()]
     if wanted.get("status", "success") != "success":
         conditions.append("status != 'success'")  # lets SQLite use the index of these few
+    if not with_dry:
+        conditions.append("NOT dry")
     if containing:
         conditions.append("EXISTS (SELECT 1 FROM step WHERE step.run = run.id AND instr(lower(record), lower(?)))")
         parameters.append(msgspec.json.encode(containing)[1:-1].decode())
-    active = [] if before or containing else [_in_progress(run) for run in list(ACTIVE.values())]
+    active = (
+        [] if before or containing else [_in_progress(run) for run in list(ACTIVE.values()) if with_dry or not run.dry]
+    )
     rows = db.run(f"{_SELECT} WHERE {' AND '.join(conditions)} ORDER BY id DESC LIMIT {limit}", parameters)
     found = {run.id: run for run in active if all(getattr(run, column) == wanted[column] for column in wanted)}
     found |= {row[0]: RunSummary(*row) for row in rows}
@@ -73,6 +80,12 @@ def input_of(id: int) -> str | None:
     """JSON; empty if the run was given none; None if it was not kept."""
     text: str | None = RunRow.select(RunRow.input).where(RunRow.id == id).scalar()
     return text
+
+
+def last_input(workflow: str, trigger: str) -> str:
+    """JSON of what the trigger was last given, or nothing."""
+    recent = (run for run in newest(_RECENT_RUNS, workflow=workflow) if run.trigger == trigger)
+    return next((text for run in recent if (text := input_of(run.id))), "")
 
 
 def steps(id: int, limit: int, *, after: int = 0) -> dict[int, StepRecord]:
@@ -107,4 +120,6 @@ def latest_steps(workflow: str) -> dict[str, dict[int, int]]:
 def undo(id: int) -> history.Undone:
     if not get(id).has_ended:
         raise Conflict("This run has not ended. Cancel it, or wait, and then undo it.")
-    return history.undo(id)
+    with db.writing():
+        RunRow.update(undone=True).where(RunRow.id == id).execute()
+        return history.undo(id)

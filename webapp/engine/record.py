@@ -1,6 +1,6 @@
 """What the journal keeps of a step: exact counts, and samples of bounded size with secrets masked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -58,6 +58,7 @@ class StepRecord(msgspec.Struct, omit_defaults=True):
     seconds: float = 0
     input: Port = msgspec.field(default_factory=Port)
     ports: dict[str, Port] = {}
+    dropped: Port | None = None
     failure_count: int = 0
     failures: list[Failure] = []
     memory: list[MemoryEvent] = []
@@ -65,6 +66,7 @@ class StepRecord(msgspec.Struct, omit_defaults=True):
     would: list[Object] = []
     notes: list[str] = []
     picture: bytes | None = None  # PNG or JPEG
+    suggestions: dict[str, dict[str, str]] = {}  # for the settings that `suggest` them, each with a hint
     is_abridged: bool = False
 
     def left_undone(self) -> list[Object]:
@@ -106,6 +108,14 @@ class Recorder:
         self._given += len(items)
         return self._given
 
+    def drop(self, count: int, items: Iterable[Item]) -> None:
+        dropped = self.live.dropped = self.live.dropped or Port()
+        dropped.sample += [item.value for item in islice(items, SAMPLE_ITEMS - len(dropped.sample))]
+        dropped.count += count
+
+    def suggest(self, kind: str, suggestions: dict[str, str]) -> None:
+        self.live.suggestions[kind] = suggestions
+
     def failed(self, item: Object, cause: str) -> None:
         self.live.failure_count += 1
         _append(self.live.failures, Failure(item, cause))
@@ -144,14 +154,16 @@ class Recorder:
         record.input, record.ports = kept(live.input), {name: kept(port) for name, port in live.ports.items()}
         if record.is_abridged:
             return record
+        record.dropped = live.dropped and kept(live.dropped)
         record.memory = [_event(access, mask) for access in self.accesses]
-        if live.failures or live.skips or live.would or live.notes or live.picture:
+        if live.failures or live.skips or live.would or live.notes or live.picture or live.suggestions:
             record.failures = [Failure(_small(one.item, mask), shorten(mask(one.cause), 4000)) for one in live.failures]
             record.skips = [
                 msgspec.structs.replace(skip, item=_small(skip.item, mask), why=mask(skip.why), key=mask(skip.key))
                 for skip in live.skips
             ]
             record.would, record.notes, record.picture = _bounded(live.would, mask), mask(live.notes), live.picture
+            record.suggestions = mask(live.suggestions)
         return record
 
 

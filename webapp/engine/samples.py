@@ -13,7 +13,7 @@ from webapp.engine import instances, past_runs
 from webapp.engine.plan import Place, Plan
 from webapp.engine.record import Port, StepRecord
 from webapp.engine.settings import Setting
-from webapp.errors import Refusal
+from webapp.errors import Refusal, did_you_mean
 from webapp.expressions.sandbox import Sandbox
 from webapp.expressions.scope import Column, Name, Same
 from webapp.values import UNDEFINED, Object
@@ -62,6 +62,22 @@ class Samples:
     def first_output(self, place: Place) -> Object | None:
         ports = (port for record in self._records(place) for port in record.ports.values())
         return next((item for port in ports for item in port.sample), None)
+
+    def suggestions(self, kind: str) -> dict[str, str]:
+        return next(
+            (record.suggestions[kind] for record in self._records(self._place) if record.suggestions.get(kind)), {}
+        )
+
+    def doubt(self, setting: Setting[Any]) -> str:
+        """Names a field that the setting reads and no item has, if one that they do have is spelt nearly so."""
+        fields = {name for item in self.input.sample for name in item}
+        computed = self._place.node.computed.get(setting)
+        for name, field, *_ in (path for path in computed.paths if path[1:]) if computed else ():
+            if name == "input" and field not in fields:
+                alike = [known for known in fields if known.casefold() == str(field).casefold()]
+                if advice := did_you_mean(alike[0] if alike else str(field), fields):
+                    return f"No item here has the field “{field}”.{advice}"
+        return ""
 
     def preview(self, setting: Setting[Any]) -> Any:
         """The setting's value, or the Refusal that says why it has none. Raises LookupError if that cannot be known."""

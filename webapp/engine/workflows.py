@@ -68,7 +68,7 @@ def get(id: str, revision: int | None = None) -> Saved:
     if not (found := _select("AND id = ?", id)):
         raise NotFound(f"There is no workflow with the ID {quoted(id)}. It may have been deleted.")
     if revision not in (None, found[0].revision):
-        raise Stale("This workflow was changed in another tab or window, so this edit was not saved.")
+        raise Stale("This workflow was changed in another tab or window, so nothing was done.")
     return found[0]
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from webapp.errors import Refusal
-from webapp.expressions.sandbox import DATE_HELPERS, Sandbox, explain
+from webapp.expressions.sandbox import Sandbox, explain
 from webapp.expressions.scanner import Path
 from webapp.expressions.scope import NAMESPACES, Column, Name, Same, Scope
 from webapp.values import MIB, UNDEFINED, from_json, to_json
@@ -24,7 +24,7 @@ class Crossing:
         self._sandbox = sandbox
         self._source = source
         self._reads = _merged(paths)
-        self._evaluator = sandbox.load(bytecode, dates=not DATE_HELPERS.isdisjoint(self._reads))
+        self._evaluator = sandbox.load(bytecode, self._reads)
         self._sent: dict[Name, list[Any]] = {}
 
     def evaluate(self, scope: Scope) -> list[Any]:

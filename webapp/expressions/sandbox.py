@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,9 @@ from webapp.database.preferences import RAISE_IT, Preferences
 from webapp.errors import Refusal
 from webapp.values import MIB, to_json
 
-DATE_HELPERS = frozenset({"today", "formatDate", "parseDate", "addTime"})
+# Each is loaded only by a run that uses one of its names.
+DATE_HELPERS = ("today", "formatDate", "parseDate", "addTime")
+COMPARISONS = ("isEmpty", "contains", "startsWith", "isMore", "isAtLeast", "isLess", "isAtMost")
 
 _STACK_BYTES = 512 * 1024
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
@@ -40,6 +42,8 @@ def explain(message: str, stack: str, source: str) -> str:
     where = f" (line {min(int(place[1]), lines)})" if place and lines > 1 else ""
     if re.search("cannot convert .*bigint|bigint .*not", message, re.IGNORECASE):
         return f"{message}{where}. Integers past 2^53 are BigInt: calculate with BigInt on both sides, as in id + 1n."
+    if unknown := re.fullmatch(r"ReferenceError: '?(\w+)'? is not defined", message):
+        return f"{message}{where}. If it is a field of the item, write input.{unknown[1]}."
     return f"{message.rstrip('.')}{where}."
 
 
@@ -59,19 +63,21 @@ class Sandbox:
         self._make_evaluator: Any = None
         self._has_dates = False
 
-    def load(self, bytecode: bytes, *, dates: bool) -> Any:
-        """An evaluator for a compiled function, to be given to `call`."""
+    def load(self, bytecode: bytes, names: Container[str]) -> Any:
+        """An evaluator for a compiled function that reads these names, to be given to `call`."""
         if self._context is None:
             self._context = _quickjs.Context()
             self._context.set_max_stack_size(_STACK_BYTES)
             self._context.set_memory_limit(self._limits.script_mib * MIB)
             self._make_evaluator = self._context.eval_bytecode(_library("prelude.js"))
-        if dates and not self._has_dates:
+        if not self._has_dates and any(name in names for name in DATE_HELPERS):
             from webapp.expressions.timezones import offset_table, zone_named
 
             offsets = offset_table(zone_named(self._timezone))
             self._limited(lambda: self._context.eval_bytecode(_library("dates.js"))(offsets))
             self._has_dates = True
+        if any(name in names for name in COMPARISONS):
+            self._limited(lambda: self._context.eval_bytecode(_library("comparisons.js")))
         return self._limited(lambda: self._make_evaluator(self._context.eval_bytecode(bytecode)))
 
     def call(self, evaluator: Any, data: Any) -> str:

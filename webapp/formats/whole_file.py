@@ -1,12 +1,11 @@
 """Writing an export or a backup, so that a failure never leaves half of one, nor spoils the one that was there."""
 
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from webapp.database import folder, vault
+from webapp.durable_files import OWNER_ONLY, drafting
 from webapp.errors import Refusal
 
 
@@ -19,15 +18,7 @@ def replacing(path: Path) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise Refusal(f"{path} is not an ordinary file. Choose another name.")
     try:
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name[:100]}.", suffix=".part")
-        os.close(descriptor)
-        draft = Path(name)
-        try:
+        with drafting(target, OWNER_ONLY) as draft:
             yield draft
-            with draft.open("r+b") as written:
-                os.fsync(written.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise Refusal(f"{path} cannot be written: {error.strerror}.") from None

@@ -64,7 +64,8 @@ class Memory:
         self._growth.clear()
 
     def observe(self, kind: Kind, address: Address, key: str, before: Entry | None, after: Entry | None) -> None:
-        if len(self.accesses) < MAX_ACCESSES:
+        # Reads must not crowd out the changes that follow them.
+        if len(self.accesses) < (MAX_ACCESSES if kind == "read" else 2 * MAX_ACCESSES):
             self.accesses.append(Access(kind, address, key, before, after))
 
     def _rows(self, address: Address) -> Rows:

@@ -113,5 +113,8 @@ def listen(port: int, make_app: Callable[[int], Any]) -> wsgi.Server:
         is_taken = f"[Errno {errno.EADDRINUSE}]" in str(error) or "10048" in str(error)
         cause = "another program is using it" if is_taken else str(error)
         raise Refusal(f"Scrubjay cannot listen on port {port}: {cause}. Choose another with --port.") from None
+    if sys.platform != "win32":
+        # cheroot leaves this out for port 0, and the next launch on that port would then be refused for a minute.
+        server.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     server.wsgi_app = make_app(server.bind_addr[1])
     return server

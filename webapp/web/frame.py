@@ -32,6 +32,13 @@ def install(app: Flask) -> None:
         wording.WORDS, icon=icon, unread_count=inbox.unread_count, instance_names=instances.names, here=here
     )
     app.register_error_handler(Exception, _explain)
+    app.after_request(_never_cache)
+
+
+def _never_cache(response: Response) -> Response:
+    """Back must not show an old revision, and the browser's cache must not keep what was erased."""
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
 
 
 def done(message: str = "", *, to: str | None = None) -> Response:

@@ -46,7 +46,9 @@ def _row(saved: workflows.Saved, runs: int) -> Row:
     triggers = [place.node for place in plan.triggers if saved.enabled and not plan.errors]
     times = [node.next_run(plan.id, plan.document.timezone) for node in triggers if isinstance(node, Trigger)]
     next_run = min(filter(None, times), default=None)
-    return Row(saved, plan, past_runs.newest(runs, workflow=saved.id), next_run, failures.is_failing(saved.id))
+    return Row(
+        saved, plan, past_runs.newest(runs, with_dry=False, workflow=saved.id), next_run, failures.is_failing(saved.id)
+    )
 
 
 def _open(saved: workflows.Saved, message: str = "") -> Response:

@@ -6,7 +6,7 @@ right in the order of their ports. The same workflow therefore always looks the 
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import count, pairwise
 
 from webapp.engine.node import ERROR_PORT
 from webapp.engine.plan import Place, Plan
@@ -57,12 +57,13 @@ class Layout:
             slots[place] = _Slot(max((slots[source].row + 1 for source in place.sources), default=0), CARD_WIDTH)
         routes = {link: _route(slots[link[0]], slots[link[2]]) for link in links if link[2].number > link[0].number}
         loops = [link for link in links if link not in routes]
-        self._left = _MARGIN + _LOOP_SPACING * len(loops)
+        lanes = _lanes([(slots[target].row, slots[source].row) for source, _, target in loops])
+        self._left = _MARGIN + _LOOP_SPACING * max(lanes, default=0)
         right_edges = _place([slots[place] for place in plan.places])
         self._cards = {place: Card(place, *self._corner(slot), _ports(place)) for place, slot in slots.items()}
         self.cards = list(self._cards.values())
         self.wires = [self._wire(*link, route) for link, route in routes.items()]
-        self.wires += [self._loop(*link, lane) for lane, link in enumerate(loops, 1)]
+        self.wires += [self._loop(*link, lane) for link, lane in zip(loops, lanes, strict=True)]
         self.width = self._left + max(right_edges.values(), default=CARD_WIDTH + _GUTTER)
         self.height = _MARGIN + len(right_edges) * ROW_HEIGHT
 
@@ -99,6 +100,18 @@ def _ports(place: Place) -> dict[str, int]:
     spacing = _PORT_SPACING if len(place.node.ports) < 3 else _PORT_SPACING - 8
     ports = {port: INLET + index * spacing for index, port in enumerate(place.node.ports)}
     return ports | {ERROR_PORT: CARD_WIDTH - 28} if place.node.can_fail else ports
+
+
+def _lanes(spans: list[tuple[int, int]]) -> list[int]:
+    """For each loop's first and last row, the lane nearest to the cards that no earlier loop takes there."""
+    taken: defaultdict[int, set[int]] = defaultdict(set)
+    lanes = []
+    for first, last in spans:
+        rows = [taken[row] for row in range(first, last + 1)]
+        lanes.append(lane := next(lane for lane in count(1) if not any(lane in row for row in rows)))
+        for row in rows:
+            row.add(lane)
+    return lanes
 
 
 def _route(source: _Slot, target: _Slot) -> list[_Slot]:

@@ -1,10 +1,12 @@
 """Runs: the list, one run's report, and starting, cancelling and undoing them."""
 
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from flask import Blueprint, Response, render_template, request, url_for
 
+from webapp.database.masking import MASK
 from webapp.engine import past_runs, workflows
 from webapp.engine.plan import Plan
 from webapp.engine.run import ACTIVE, Run
@@ -30,15 +32,16 @@ def launch(run: Run) -> int:
     return run.id
 
 
-def launch_as_asked(plan: Plan, *, dry: bool = False) -> int:
+def launch_as_asked(plan: Plan, *, dry: bool = False, input: str = "") -> int:
+    """`input` is JSON, for when the form has none."""
     form = request.form
     try:
-        input = from_json(form["input"]) if form.get("input", "").strip() else UNDEFINED
+        given = from_json(text) if (text := form.get("input", input).strip()) else UNDEFINED
     except Refusal as refusal:
         raise Refusal(f"Input: {refusal}") from None
     trigger = next((place.name for place in plan.triggers if place.name == form.get("trigger")), None)
     instance = form.get("instance", DEFAULT_INSTANCE)
-    return launch(Run(plan, input, instance=instance, trigger=trigger, dry=dry or "dry" in form))
+    return launch(Run(plan, given, instance=instance, trigger=trigger, dry=dry or "dry" in form))
 
 
 def report(id: int, after: int = 0) -> dict[str, Any]:
@@ -50,7 +53,7 @@ def report(id: int, after: int = 0) -> dict[str, Any]:
         "run": run,
         "steps": shown,
         "more_after": max(shown) if len(steps) > PAGE_SIZE else None,
-        "changes": history.count_of_run(id) if run.has_ended else 0,
+        "changes": history.count_of_run(id) if run.has_ended and not run.undone else 0,
     }
 
 
@@ -58,7 +61,7 @@ def report(id: int, after: int = 0) -> dict[str, Any]:
 def show_all() -> str:
     wanted = {name: request.args.get(name, "") for name in ("workflow", "instance", "status")}
     search, before = request.args.get("search", "").strip(), request.args.get("before", 0, int)
-    found = past_runs.newest(PAGE_SIZE + 1, before=before, containing=search, **wanted)
+    found = past_runs.newest(PAGE_SIZE + 1, before=before, containing=search, with_dry=True, **wanted)
     return render_template(
         "runs/list.html",
         runs=found[:PAGE_SIZE],
@@ -82,11 +85,10 @@ def _remembered(workflow: str, instance: str, search: str) -> list[Found]:
 @blueprint.get("/runs/<int:id>")
 def show(id: int) -> str:
     shown = report(id, request.args.get("after", 0, int))
-    try:
-        plan = workflows.get(shown["run"].workflow).plan
-    except NotFound:
-        plan = None
-    diagram = {"plan": plan, "layout": Layout(plan), "tallies": tallies(id)} if plan else {}
+    diagram: dict[str, Any] = {}
+    with suppress(NotFound):  # its workflow is deleted
+        saved = workflows.get(shown["run"].workflow)
+        diagram = {"saved": saved, "plan": saved.plan, "layout": Layout(saved.plan), "tallies": tallies(id)}
     return render_template("runs/page.html", name=workflows.labels().get(shown["run"].workflow), **shown, **diagram)
 
 
@@ -108,7 +110,9 @@ def start(id: str) -> Response:
 def again(id: int) -> Response:
     run, text = past_runs.get(id), past_runs.input_of(id)
     if text is None:
-        raise Refusal("This run's input was not kept, so it cannot be run again from here.")
+        raise Refusal("This run's input was too large to keep, so it cannot be run again from here.")
+    if MASK in text:
+        raise Refusal("This run's input held a secret, which was not kept. Use “Run with an input” in the editor.")
     plan = workflows.get(run.workflow).plan
     trigger = next((place.name for place in plan.triggers if place.name == run.trigger), None)
     input = from_json(text) if text else UNDEFINED
@@ -135,7 +139,7 @@ def undo(id: int) -> Response | str:
         )
         return confirm("Undo this run's memory changes?", text, "Undo")
     undone = past_runs.undo(id)
-    message = f"Put back {counted(undone.restored, 'entry', 'entries')}."
+    message = f"Took back its changes to {counted(undone.restored, 'entry', 'entries')}."
     if undone.left:
         keys = ", ".join(quoted(key) for _, key in undone.left[:5]) + (", …" if len(undone.left) > 5 else "")
         message += f" Left {len(undone.left):,} that changed since: {keys}."

@@ -12,6 +12,7 @@ from webapp import clock
 from webapp.database.masking import mask
 from webapp.durations import describe_duration
 from webapp.engine.editing import path_to
+from webapp.engine.record import MemoryEvent
 from webapp.memory.address import INSTANCE_VARIABLES, SCOPES, TRIGGER_STATE
 from webapp.values import FORMATS, Object, counted, describe_size, quoted, shorten, to_json, to_pretty_json
 
@@ -28,6 +29,7 @@ SOURCES = {"manual": "by hand", "api": "by the API", "command": "from the comman
 _MOST_FIELDS = 60
 _MOST_COLUMNS = 20
 _DEEPEST = 4
+_SETTINGS = re.compile("Settings → (Secrets|Instances|Preferences → (Limits|Data store))")
 
 
 def stamp(moment: float) -> str:
@@ -81,9 +83,26 @@ def columns(items: list[Object]) -> list[str]:
     return list({name: None for item in items for name in item})[:_MOST_COLUMNS]
 
 
+def telling(events: list[MemoryEvent]) -> list[MemoryEvent]:
+    """A step's changes, and then once each the entries that it only read."""
+    changes = [event for event in events if event.kind != "read"]
+    changed = {(event.address, event.key) for event in changes}
+    reads = {(event.address, event.key): event for event in events if (event.address, event.key) not in changed}
+    return [*changes, *reads.values()]
+
+
 def with_code(text: str) -> Markup:
     """Help text, in which `this` is code."""
     return Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text))))
+
+
+def linked(message: str) -> Markup:
+    """A message, in which the settings that it names can be clicked."""
+
+    def link(named: re.Match[str]) -> str:
+        return f'<a href="/{named[0].lower().replace(" → ", "/").replace(" ", "-")}">{named[0]}</a>'
+
+    return Markup(_SETTINGS.sub(link, str(escape(message))))
 
 
 def data_url(picture: bytes) -> str:
@@ -92,6 +111,8 @@ def data_url(picture: bytes) -> str:
 
 
 FILTERS = {
+    "linked": linked,
+    "telling": telling,
     "with_code": with_code,
     "data_url": data_url,
     "stamp": stamp,
@@ -107,6 +128,7 @@ FILTERS = {
     "span": describe_duration,
     "quoted": quoted,
     "masked": mask,
+    "json": to_json,
     "pretty": to_pretty_json,
 }
 WORDS = {

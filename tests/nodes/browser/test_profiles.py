@@ -115,7 +115,7 @@ def test_signing_in_by_hand_signs_later_runs_in(account, site, instance, screen)
     flow, profile = line(*account.who), Profile(instance)
     assert flow.output(instance=instance)[0]["text"] == "nobody"
     tools.sign_in(instance, f"{site.url}/in?as=ann")
-    assert flow.output(instance=instance)[0]["text"] == "ann"  # while the window is open
+    until(lambda: flow.output(instance=instance)[0]["text"] == "ann")  # while the window is open
 
     async def close_the_window():
         browser = await pool.borrow(profile)

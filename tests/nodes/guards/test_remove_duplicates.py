@@ -219,3 +219,8 @@ class TestSkippingTheFirstRun:
             node("Bad", "set", fields={"id": "{{ input.input.id }}"}),
         )
         assert quiet.output(entries("a", 1) + rows(2)) == rows(2)
+
+
+@pytest.mark.parametrize("across", ["runs", "input"])
+def test_loosely_typed_keys_can_count_as_one(across):
+    assert line(guard(loose=True, across=across)).output(rows("b@x.org", " B@x.org ")) == rows("b@x.org")

@@ -20,7 +20,7 @@ def test_fetching_only_the_orders_newer_than_last_time(person, app, site):
     person.field("Compared with").click()
     person.page.locator("#node-earlier").get_by_text("Last seen").click()
     person.press("value", within=person.page.locator("#node-earlier"))
-    expect(person.field("Condition")).to_have_value("input.id > outputs.lastSeen.value")
+    expect(person.field("Condition")).to_have_value("isMore(input.id, outputs.lastSeen.value)")
     person.sees("true", "#note-condition")
     person.add("Notify", after="Newer", fields={"Title": "Order from {{ input.who }}"})
     person.add("Data Store", after="Notify", named="Resume here")

@@ -96,7 +96,7 @@ def test_the_condition_builder_reads_back_what_it_wrote(person, edit):
     person.press("Add a comparison")
     person.page.keyboard.type("note")
     person.page.get_by_label("Comparison", exact=True).last.select_option("is empty")
-    written = """String(input["First name"] ?? '').includes("A \\"b\\"") && String(input.note ?? '') === ''"""
+    written = """contains(input["First name"], "A \\"b\\"") && isEmpty(input.note)"""
     until(lambda: saved()["Keep"]["with"] == {"condition": written})
     person.page.reload()
     expect(person.field("Compared with")).to_have_value('A "b"')
@@ -170,3 +170,46 @@ def test_notify_sends_a_test(person, edit, site):
     person.press("Send a test")
     person.sees("was delivered", "#toast")
     assert site.calls[0].json["title"] == "A test from Scrubjay"
+
+
+def test_a_webhook_replaces_the_unused_start_and_is_built_on_a_sample(person, app):
+    person.press("New workflow", "Add a trigger")
+    person.dialog.get_by_role("button", name="Webhook").click()
+    expect(person.page.locator(".card b")).to_have_text(["Webhook"])
+    person.press("Run from here…")
+    person.fill({"Input": '{"body": {"email": "Ada@example.com "}}'})
+    person.press("Run")
+    person.add("repeats", after="Webhook")
+    person.press("email")
+    person.field("Key").blur()
+    person.add("Notify", after="Remove Duplicates: new")
+    person.press("Try the steps before it")
+    person.sees("Ada@example.com", "#node-input")
+    person.field("Title").fill("{{ input.bdy }}")
+    person.sees("Did you mean “body”?", "#note-title")
+    assert app.stored() == {}
+
+
+def test_extract_suggests_a_pages_lists_and_their_parts(person, edit, site):
+    jobs = "".join(f'<li class="job x"><h2>Python dev {n}</h2><a href="/{n}">More</a></li>' for n in range(3))
+    site.routes["/"] = f"<nav><a>Home</a><a>About</a></nav><ul>{jobs}</ul>"
+    saved = edit(node("Fetch", "http", url=site.url), node("Pick", "extract"))
+    person.open("Pick")
+    person.run("Dry run")
+    person.field("One item for each").click()
+    person.sees("li.job3 × Python dev 0", "#completions li")
+    person.page.get_by_role("option", name="li.job").click()
+    person.run("Dry run")
+    person.field("Fields: name").fill("link")
+    person.field("Fields: value").click()
+    person.page.get_by_role("option", name="a as link").click()
+    until(lambda: saved()["Pick"]["with"] == {"each": "li.job", "fields": {"link": "a as link"}})
+
+
+def test_a_page_that_follows_runs_does_not_save_over_another_tabs_edit(person, app):
+    nodes = [node("Hook", "webhook", next="Get"), node("Get", "data-store", key="old")]
+    id = app.add(*nodes, name="Shared")["id"]
+    person.visit(f"/workflows/{id}?node=Get")
+    nodes[1]["with"]["key"] = "theirs"
+    app.api("PUT", f"workflows/{id}", {"format": 1, "name": "Shared", "nodes": nodes})
+    expect(person.field("Key")).to_have_value("theirs")

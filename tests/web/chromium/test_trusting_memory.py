@@ -56,7 +56,8 @@ def test_a_run_is_taken_back(person, app):
     person.follow("Runs", "Counter")
     person.sees("1 → 2", ".memory-event")
     person.press("Undo memory changes…", "Undo")
-    person.sees("Put back 1 entry", "#toast")
+    person.sees("changes to 1 entry", "#toast")
+    person.sees("Undone", ".result")
     assert app.stored() == {"calls": 1}
 
 

@@ -107,6 +107,7 @@ CREATE TABLE run (
     process TEXT NOT NULL,
     started REAL NOT NULL,
     seconds REAL,
+    undone INTEGER NOT NULL DEFAULT 0,
     message TEXT NOT NULL,
     touched TEXT NOT NULL,  -- the collections that it read or wrote
     input TEXT  -- NULL if too large to keep

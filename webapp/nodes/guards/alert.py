@@ -31,6 +31,7 @@ class Alert(Watcher):
     title = "Alert"
     rank = 3
     icon = "siren"
+    keywords = "threshold low down"
     question = "Did it go wrong, or recover?"
     hint = "Tell once when something goes wrong, and once when it is well again."
     gives = "Its input, with `since`: when the trouble began, or `null` while all is well."

@@ -27,6 +27,7 @@ class Cooldown(Guard):
     title = "Cooldown"
     rank = 4
     icon = "timer"
+    keywords = "throttle rate limit debounce"
     question = "Too soon?"
     hint = "Let only so many items through in a length of time, or in a calendar day."
     gives = "Its input. At `pass` it has `heldBack`: how many were held since the last that passed."

@@ -20,6 +20,7 @@ class Digest(Guard):
     title = "Digest"
     rank = 5
     icon = "layers"
+    keywords = "summary batch collect daily evening"
     question = "Can it wait for a summary?"
     hint = "Collect items over many runs, and send them as one message."
     gives = "Add gives its input. Release gives one `{items, count, text}` in order of arrival, or nothing if empty."

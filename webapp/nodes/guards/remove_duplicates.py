@@ -5,13 +5,13 @@ from webapp.durations import UNITS
 from webapp.engine.lineage import Item
 from webapp.engine.node import MemoryUse
 from webapp.engine.record import SAMPLE_ITEMS
-from webapp.engine.settings import Choice, Number
+from webapp.engine.settings import Choice, Flag, Number
 from webapp.engine.step import Step
 from webapp.errors import Refusal
 from webapp.memory.collection import with_slack
 from webapp.nodes.guards import first_runs
 from webapp.nodes.guards.base import Guard
-from webapp.nodes.guards.keys import AnyKey
+from webapp.nodes.guards.keys import AnyKey, stored_key
 from webapp.values import as_text
 
 _ACROSS_RUNS = {"across": ["runs"]}
@@ -22,6 +22,7 @@ class RemoveDuplicates(Guard):
     title = "Remove Duplicates"
     rank = 1
     icon = "copy-x"
+    keywords = "repeats dedupe unique once seen"
     question = "Is it new?"
     hint = "Let each item through once. It is remembered only when it has been delivered."
     gives = "Its input, at `new` or `seen`."
@@ -33,6 +34,7 @@ class RemoveDuplicates(Guard):
         required=True,
         placeholder="input.id",
     )
+    loose = Flag("Ignore upper case and spaces at the ends", "For keys that people type, such as mail addresses.")
     across = Choice("Compare with", {"runs": "Earlier runs too", "input": "Only the items that arrive together"})
     first_run = Choice(
         "On the first run",
@@ -88,10 +90,14 @@ class RemoveDuplicates(Guard):
         """By this step, which an atomic stretch feeds one item at a time."""
         return set()
 
+    def _as_compared(self, keys: Sequence[str]) -> Sequence[str]:
+        return [stored_key(key.strip().casefold() or " ") for key in keys] if self.loose else keys
+
     def _sift_input(self, step: Step) -> None:
         new: list[Item] = []
         seen: list[Item] = []
-        for item, key in zip(*step.evaluated(RemoveDuplicates.key), strict=True):
+        items, keys = step.evaluated(RemoveDuplicates.key)
+        for item, key in zip(items, self._as_compared(keys), strict=True):
             (seen if key in self._met else new).append(item)
             self._met.add(key)
         if seen:
@@ -100,7 +106,7 @@ class RemoveDuplicates(Guard):
         step.send(seen, "seen")
 
     def _sift(self, step: Step, items: Sequence[Item], keys: Sequence[str], groups: Sequence[str]) -> None:
-        collection, ttl = self.open(step), self.keep_days * UNITS["day"]
+        collection, ttl, keys = self.open(step), self.keep_days * UNITS["day"], self._as_compared(keys)
         starting: set[str] = set()
         if self.first_run == "skip":
             starting = first_runs.among(collection, [*groups, *self._empty_groups(step)], step.run.id)

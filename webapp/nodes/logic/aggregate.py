@@ -8,6 +8,7 @@ class Aggregate(Node):
     group = "logic"
     rank = 6
     icon = "group"
+    keywords = "combine merge collect"
     hint = "Gather all items into one."
     gives = "One `{items, count}`."
     can_fail = False

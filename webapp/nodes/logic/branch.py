@@ -19,6 +19,7 @@ class If(Node):
     group = "logic"
     rank = 1
     icon = "split"
+    keywords = "branch condition else switch contains"
     hint = "Send each item one of two ways."
     gives = "Its input, at `then` or `else`."
     ports = ("then", "else")

@@ -14,6 +14,7 @@ class Code(Node):
     group = "logic"
     rank = 4
     icon = "code"
+    keywords = "javascript function script"
     hint = "Write JavaScript, for what no other node does."
     gives = "What the script returns: an object, one item for each element of a list, or nothing."
     starts_with = {"script": "return { ...input };"}

@@ -1,4 +1,5 @@
 from itertools import compress
+from operator import not_
 
 from webapp.engine.node import Node
 from webapp.engine.settings import Condition
@@ -12,6 +13,7 @@ class Filter(Node):
     group = "logic"
     rank = 2
     icon = "funnel"
+    keywords = "contains only where keep"
     hint = "Keep only the items that meet a condition."
     gives = "The items for which the condition holds."
 
@@ -21,4 +23,7 @@ class Filter(Node):
         return as_text(self.typed("condition"))
 
     def run(self, step: Step) -> None:
-        step.send(list(compress(*step.evaluated(Filter.condition))))
+        items, holds = step.evaluated(Filter.condition)
+        step.send(kept := list(compress(items, holds)))
+        if len(kept) < len(items):
+            step.record.drop(len(items) - len(kept), compress(items, map(not_, holds)))

@@ -11,6 +11,7 @@ class SetFields(Node):
     group = "logic"
     rank = 3
     icon = "pencil-line"
+    keywords = "map fields rename edit"
     hint = "Make a new item from fields that you choose."
     gives = "The new item."
 

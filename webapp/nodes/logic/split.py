@@ -20,6 +20,7 @@ class Split(Node):
     group = "logic"
     rank = 5
     icon = "ungroup"
+    keywords = "loop each array"
     hint = "Turn a list inside an item into an item for each element."
     gives = "One item for each element."
 

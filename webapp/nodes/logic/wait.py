@@ -10,6 +10,7 @@ class Wait(Node):
     group = "logic"
     rank = 11
     icon = "hourglass"
+    keywords = "delay sleep pause"
     hint = "Pause the run for a while."
     gives = "Its input, once the longest wait of any item is over."
 

@@ -35,6 +35,7 @@ class DataStore(MemoryNode):
     title = "Data Store"
     rank = 1
     icon = "database"
+    keywords = "counter count remember save state"
     hint = "Keep a value between runs: a last-seen ID, a cursor, a counter."
     gives = (
         "Get `{key, found, value}`; Set and Increment `{key, value}`; Delete `{key, deleted}`; "

@@ -28,6 +28,7 @@ class Command(OutsideNode):
     title = "Command"
     rank = 9
     icon = "terminal"
+    keywords = "shell script program execute"
     hint = "Run a program on this computer."
     gives = "`{exitCode, stdout, stderr}`."
 

@@ -26,15 +26,23 @@ class Extract(Node):
     group = "outside"
     rank = 4
     icon = "scan-text"
+    keywords = "html scrape css selector parse"
     hint = "Pick texts, prices, links or a table out of a web page."
     gives = "One item with the fields, or one for each match or row. Without fields, `{text}`."
 
     html = Html("Page", "Blank means the page that the item holds, as after HTTP.", placeholder="{{ input.text }}")
-    matches = Selector("One item for each", "A CSS selector. Fields are then sought inside each match.", key="each")
+    matches = Selector(
+        "One item for each",
+        "A CSS selector. After a Dry run, a click here suggests the page's lists.",
+        key="each",
+        suggest="lists",
+    )
     fields = SelectorFields(
         "Fields",
-        "A CSS selector for each, such as h1. Add “as number”, “as price” or “as link”, or @name for an attribute.",
+        "A CSS selector for each, such as h1. Add “as number”, “as price” or “as link”, or @name for an attribute. "
+        "A Dry run brings suggestions.",
         placeholder=".price as price",
+        suggest="parts",
     )
     table = TableSelector("Or a table", "A CSS selector. Each row becomes an item, named by the headings.")
     optional = Flag("Optional", "What is not found gives null, or no items, instead of a failure.")
@@ -59,6 +67,12 @@ class Extract(Node):
         address = self.base or own or address_of(step.item) or as_text(step.input.get("url"))
         mark = {"point": ".", "comma": ","}.get(self.decimal, "")
         page = Page(self._html(step), without_login(address), mark, optional=self.optional)
+        if step.run.dry and step.index == 0:
+            from webapp.nodes.outside.markup import outline
+
+            step.record.suggest("lists", outline.lists_in(page.root))
+            within = page.root.css_first(self.matches) if self.has("each") else None
+            step.record.suggest("parts", outline.parts_of(within or page.root))
         if self.has("table"):
             step.give_each(page.table(self.table))
         elif self.has("each"):

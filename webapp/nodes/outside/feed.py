@@ -43,6 +43,7 @@ class Feed(FetchingNode):
     title = "Feed"
     rank = 3
     icon = "rss"
+    keywords = "rss atom"
     hint = "Read the entries of news, blog or podcast feeds."
     gives = "One `{feed, id, title, link, summary, published}` for each entry."
 

@@ -32,6 +32,7 @@ class Http(FetchingNode):
     title = "HTTP"
     rank = 2
     icon = "globe"
+    keywords = "api url request get post put download website json rest"
     hint = "Fetch a page or call a web service."
     gives = "JSON as items, one for each element of a list. Anything else as `{text}`."
 

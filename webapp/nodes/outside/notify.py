@@ -31,6 +31,7 @@ class Notify(OutsideNode):
     title = "Notify"
     rank = 1
     icon = "bell"
+    keywords = "email mail message send alert sms push"
     hint = "Tell someone: in the inbox, on the desktop, or by mail, Telegram, Slack, ntfy and many more."
     gives = "Its input, once the message is delivered."
 

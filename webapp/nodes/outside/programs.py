@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
-from webapp import children, clock
+from webapp import clock
 from webapp.database.preferences import RAISE_IT
 from webapp.errors import Cancelled, Refusal, Transient
 from webapp.values import MIB, describe_size, quoted
@@ -125,7 +125,7 @@ def _start(arguments: Sequence[str], folder: str, variables: Mapping[str, str]) 
     import subprocess
 
     name = quoted(arguments[0])
-    environment = {**children.environment(), **variables}
+    environment = {**os.environ, **variables}
     try:
         directory = Path(folder).expanduser().absolute()
         if not directory.is_dir():

@@ -16,6 +16,7 @@ class ReadFile(OutsideNode):
     title = "Read File"
     rank = 5
     icon = "file-input"
+    keywords = "csv excel xlsx spreadsheet json import load"
     hint = "Read the rows of a CSV, Excel or JSON file, or a file's text."
     gives = "One item for each row, named by the header. A text file gives one `{text}`."
 

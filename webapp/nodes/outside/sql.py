@@ -52,6 +52,7 @@ class Sql(OutsideNode):
     title = "SQL"
     rank = 7
     icon = "database"
+    keywords = "database postgres sqlite query"
     hint = "Read or change a SQLite file or a PostgreSQL database."
     gives = "One item for each row. A statement without result columns passes its input on."
 

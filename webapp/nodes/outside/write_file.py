@@ -26,6 +26,7 @@ class WriteFile(OutsideNode):
     title = "Write File"
     rank = 6
     icon = "file-output"
+    keywords = "csv append save export log spreadsheet"
     hint = "Add the items to a CSV, JSON or text file, or replace it with them."
 
     path = FilePath(

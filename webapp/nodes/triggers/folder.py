@@ -21,6 +21,7 @@ class Folder(ListeningTrigger):
     title = "Folder"
     rank = 4
     icon = "folder-input"
+    keywords = "directory watch"
     hint = "Start once for each file that is put in a folder."
     gives = "`{path, name, size, modified}`. Run by hand, it gives the newest file, and neither remembers nor moves it."
 

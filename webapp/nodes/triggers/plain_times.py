@@ -19,7 +19,9 @@ class Every(Duration):
     takes_expressions = False
 
     def read(self, value: Any) -> int | float:
-        return UNITS.get(as_text(value).strip().lower()) or parse_duration(value)
+        words = as_text(value).strip().lower().removeprefix("every ")
+        unit = {"hourly": "hour", "daily": "day", "weekly": "week"}.get(words, words)
+        return UNITS.get(unit) or parse_duration(words if isinstance(value, str) else value)
 
 
 class _Listing(Setting[list[Any]]):

@@ -10,6 +10,7 @@ class Respond(Node):
     group = "triggers"
     rank = 9
     icon = "reply"
+    keywords = "reply answer response"
     hint = "Answer a webhook's caller now, with a status and body of your own."
 
     status = Number("Status", default=200, least=200, most=599, whole=True)

@@ -25,11 +25,11 @@ class Schedule(ListeningTrigger):
     title = "Schedule"
     rank = 2
     icon = "calendar-clock"
+    keywords = "hourly daily weekly morning evening timer cron interval repeat"
     hint = "Start every so often, or at a time of day. What was missed is made up for with one run."
     gives = "`{scheduledFor, missed}`: the time that it is for, and how many times before it got no run."
-    starts_with = {"every": "1 hour"}
 
-    every = Every("Every", "Such as 15 minutes or 2 hours. Clear it to give a time of day instead.", least=1)
+    every = Every("Every", "Such as 15 minutes, 2 hours or daily.", least=1, placeholder="1 hour")
     at = TimesOfDay("Or at", "One time of day, or several with commas.", placeholder="08:00, 17:30")
     days = Weekdays("On", "The days for those times. Blank is every day.", placeholder="Mon-Fri")
     cron = Cron("Or by cron", "Minute, hour, day, month and weekday.", placeholder="0 9 1 * *", more=True)

@@ -16,6 +16,7 @@ class Webhook(Trigger):
     title = "Webhook"
     rank = 3
     icon = "webhook"
+    keywords = "api request receive post"
     hint = "Start when a program on this computer calls an address."
     gives = "`{method, path, params, query, headers, body}`. Header names are lower case; JSON and forms are parsed."
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from flask import Response, request
 
-from webapp.engine import editing, workflows
+from webapp.engine import editing, past_runs, workflows
 from webapp.engine.document import Document
 from webapp.engine.plan import Plan
 from webapp.errors import Refusal
@@ -15,12 +15,16 @@ from webapp.web.editor.view import blueprint, shown_now, update
 from webapp.web.runs import launch_as_asked
 
 
+def _as_shown(id: str) -> workflows.Saved:
+    """Refuses if the page shows an older revision."""
+    return workflows.get(id, request.form.get("revision", 0, int))
+
+
 @contextmanager
 def _editing(id: str) -> Iterator[Document]:
-    revision = request.form.get("revision", 0, int)
-    document = workflows.get(id, revision).document()
-    yield document
-    workflows.save(id, document, revision=revision, continues="continues" in request.form)
+    saved = _as_shown(id)
+    yield (document := saved.document())
+    workflows.save(id, document, revision=saved.revision, continues="continues" in request.form)
 
 
 def _open_node() -> str:
@@ -57,7 +61,7 @@ def change_node(id: str, change: str) -> Response:
 @blueprint.post("/node")
 def save_node(id: str) -> Response:
     """While its owner types, a workflow that is switched on is only previewed: half a setting must never run."""
-    form, saved = request.form, workflows.get(id, request.form.get("revision", 0, int))
+    form, saved = request.form, _as_shown(id)
     name, is_typing = form["node"], "typing" in form
     if is_typing and saved.enabled and saved.plan.runs_by_itself:
         document = saved.document()
@@ -106,20 +110,22 @@ def _declare(document: Document, name: str, type: str, text: str, before: object
 
 @blueprint.post("/<any(undo, redo):direction>")
 def step_back(id: str, direction: str) -> Response:
-    return update(workflows.step_back(id, request.form.get("revision", 0, int), redo=direction == "redo"), form="new")
+    return update(workflows.step_back(id, _as_shown(id).revision, redo=direction == "redo"), form="new")
 
 
 @blueprint.post("/run")
 def run(id: str) -> Response:
-    started = launch_as_asked(workflows.get(id).plan)
-    return update(workflows.get(id), form="kept" if _open_node() else "new", run=started)
+    saved = _as_shown(id)
+    started = launch_as_asked(saved.plan)
+    return update(saved, form="kept" if _open_node() else "new", run=started)
 
 
 @blueprint.post("/node/fetch-input")
 def fetch_input(id: str) -> Response:
     """A dry run of the nodes before the open one, which need not be filled in yet."""
-    saved = workflows.get(id)
+    saved = _as_shown(id)
     earlier = {place.name for place in saved.plan.place(_open_node()).earlier}
     editing.keep_only(document := saved.document(), earlier)
     (plan := Plan(id, document)).refuse_if_broken()
-    return update(saved, form="kept", run=launch_as_asked(plan, dry=True))
+    input = past_runs.last_input(id, plan.default_trigger().name)  # a webhook's blank example has no fields to click
+    return update(saved, form="kept", run=launch_as_asked(plan, dry=True, input=input))

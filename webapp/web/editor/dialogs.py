@@ -27,10 +27,12 @@ def palette(id: str) -> str:
 @blueprint.get("/run")
 def run_options(id: str) -> str:
     plan = workflows.get(id).plan
-    last = next((text for run in past_runs.newest(10, workflow=id) if (text := past_runs.input_of(run.id))), None)
-    trigger = plan.default_trigger().node if plan.triggers else None
-    example = from_json(last) if last else trigger.example() if isinstance(trigger, Trigger) else {}
-    return render_template("editor/run_options.html", plan=plan, example=to_pretty_json(example))
+    if not plan.triggers:
+        plan.refuse_if_broken()
+    trigger = plan.place(request.args["trigger"]) if "trigger" in request.args else plan.default_trigger()
+    last = past_runs.last_input(id, trigger.name)
+    example = from_json(last) if last else trigger.node.example() if isinstance(trigger.node, Trigger) else {}
+    return render_template("editor/run_options.html", plan=plan, trigger=trigger, example=to_pretty_json(example))
 
 
 @blueprint.route("/picker", methods=["GET", "POST"])

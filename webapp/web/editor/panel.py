@@ -8,26 +8,27 @@ from flask import request
 
 from webapp.database import vault
 from webapp.database.masking import mask
-from webapp.engine import instances, workflows
+from webapp.engine import instances, past_runs, workflows
 from webapp.engine.editing import path_to
 from webapp.engine.node import Problem, Trigger
 from webapp.engine.plan import Place, Plan
 from webapp.engine.samples import Samples
-from webapp.engine.settings import Setting
+from webapp.engine.settings import Duration, Setting
 from webapp.errors import Refusal
+from webapp.expressions.sandbox import COMPARISONS, DATE_HELPERS
 from webapp.memory import browse
 from webapp.memory.address import SCOPES
 from webapp.memory.browse import Found, Selection
 from webapp.nodes.triggers.webhook import Webhook
 from webapp.service.webhooks import webhook_url
-from webapp.values import UNDEFINED, Object, as_text, quoted
+from webapp.values import UNDEFINED, Object, as_text, counted, is_number, quoted
 from webapp.web import wording
 from webapp.web.editor import widgets
 
 _EARLIER_NODES = 12
 _ENTRIES_SHOWN = 5
 _SUGGESTIONS = 200
-_FUNCTIONS = ("today()", "formatDate(", "parseDate(", "addTime(", "abs(", "min(", "max(", "round(", "floor(", "ceil(")
+_FUNCTIONS = [f"{name}(" for name in (*DATE_HELPERS, *COMPARISONS, "abs", "min", "max", "round", "floor", "ceil")]
 
 
 class Note(NamedTuple):
@@ -67,6 +68,10 @@ class NodePanel:
         if fault := self._faults.get(setting.key):
             cause = fault.removeprefix(f"{setting.label}: ").removeprefix(f"{setting.label} is missing. ")
             return Note("error", mask(cause[0].upper() + cause[1:]))
+        if isinstance(setting, Duration) and is_number(self.node.spec.settings.get(setting.key)):
+            return Note("value", counted(self.node.typed(setting.key), "second"))  # a bare number names no unit
+        if doubt := self.samples.doubt(setting):
+            return Note("doubt", mask(doubt))
         try:
             value = self.samples.preview(setting)
         except LookupError:
@@ -90,6 +95,10 @@ class NodePanel:
         if not isinstance(self.node, Webhook):
             return None
         return f"{webhook_url(request.host_url.rstrip('/'), self.plan)}/{self.node.path.strip('/')}"
+
+    @property
+    def last_run(self) -> past_runs.RunSummary | None:
+        return past_runs.get(run) if (run := self.samples.run_of(self.place)) else None
 
     @cached_property
     def earlier(self) -> list[tuple[Place, Object]]:
@@ -116,16 +125,18 @@ class NodePanel:
     @property
     def completions(self) -> dict[str, Any]:
         """Expressions, each with a hint at its value, and the names that this node's settings may take."""
-        paths = dict.fromkeys(["input", "items", *self.plan.variables, "instance.name", "run.id"], "")
+        paths: dict[str, str] = {}
         roots = [("input", item) for item in self.samples.input.sample[:1]]
         roots += [(path_to("outputs", place.output_name), item) for place, item in self.earlier]
         for root, item in roots:
             paths |= {path: wording.cell(value, 40) for path, _, _, value in wording.fields(item, root)}
+        paths |= dict.fromkeys(["input", "items", *self.plan.variables, "instance.name", "run.id"], "")
         paths |= {path_to("outputs", place.output_name): place.name for place in self.place.earlier}
         paths |= {path_to("instance.variables", name): "" for name in instances.variables(self.instance)}
         paths |= {path_to("secrets", name): "" for name in vault.read().secrets_for(self.instance)}
         kinds = {setting.suggest for setting in self.node.settings.values() if setting.suggest}
-        return {"expressions": paths | dict.fromkeys(_FUNCTIONS, "")} | {kind: self._names(kind) for kind in kinds}
+        names = {kind: self.samples.suggestions(kind) or dict.fromkeys(self._names(kind), "") for kind in kinds}
+        return {"expressions": paths | dict.fromkeys(_FUNCTIONS, "")} | names
 
     def _names(self, kind: str) -> list[str]:
         names = [

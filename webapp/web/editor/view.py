@@ -87,4 +87,7 @@ def show(id: str) -> str:
 def view(id: str) -> Response:
     """Opens another node or run. Asked for neither, it brings the page up to date."""
     changes = {name: request.args[name] for name in ("node", "run") if name in request.args}
-    return update(workflows.get(id), form="new" if changes else "kept", push=bool(changes), **changes)
+    saved = workflows.get(id)
+    # A form that is kept beside a newer revision would save its old settings over another tab's edit.
+    is_current = request.args.get("revision", type=int) == saved.revision
+    return update(saved, form="kept" if is_current and not changes else "new", push=bool(changes), **changes)

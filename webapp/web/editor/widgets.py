@@ -72,7 +72,7 @@ def _read(setting: Setting[Any], before: Any, form: "MultiDict[str, str]") -> An
     if setting.widget == "flag":
         return UNDEFINED if (name in form) == setting.default else name in form
     if f"{name}.value" in form:
-        return _read_rows(setting, before, form.getlist(f"{name}.name"), form.getlist(f"{name}.value"))
+        return _read_rows(setting, before, form)
     text, was = form.get(name, ""), shown(setting, before)
     if isinstance(was, str) and is_unchanged(text, was):
         return before
@@ -85,7 +85,8 @@ def _read(setting: Setting[Any], before: Any, form: "MultiDict[str, str]") -> An
     return value if setting.widget == "value" or isinstance(setting, Number) or keeps_its_shape else text
 
 
-def _read_rows(setting: Setting[Any], before: Any, names: list[str], texts: list[str]) -> Any:
+def _read_rows(setting: Setting[Any], before: Any, form: "MultiDict[str, str]") -> Any:
+    names, texts = (form.getlist(f"with.{setting.key}.{part}") for part in ("name", "value"))
     values = list(before.values()) if isinstance(before, dict) else before if isinstance(before, list) else []
     untouched = {_as_in_a_form(spell(mask(value))): value for value in values}
 
@@ -97,6 +98,8 @@ def _read_rows(setting: Setting[Any], before: Any, names: list[str], texts: list
     if setting.widget == "list":
         return [read(text) for text in texts if text] or UNDEFINED
     rows = [(name.strip(), text) for name, text in zip(names, texts, strict=True) if name.strip()]
+    if "typing" not in form and sum(map(bool, texts)) > sum(bool(text) for _, text in rows):
+        raise Refusal(f"{setting.label}: a row has a value and no name. Name it, or remove it.")
     if len(dict(rows)) < len(rows):
         raise Refusal(f"{setting.label}: two rows have the same name. Rename one.")
     return {name: read(text) for name, text in rows} or UNDEFINED

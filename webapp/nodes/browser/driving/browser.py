@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 
 from playwright.async_api import BrowserContext, Error, Page, Playwright, async_playwright
 
-from webapp import children, clock
+from webapp import clock
 from webapp.errors import Refusal, Transient
 from webapp.nodes.browser import tools
 from webapp.nodes.browser.driving.faults import first_line
@@ -131,7 +131,6 @@ class Browser:
                 executable_path=program,
                 headless=not self.is_visible,
                 chromium_sandbox=sys.platform == "win32" or os.geteuid() != 0,  # it refuses to start with one as root
-                env=dict(children.environment()),
                 viewport=None if self.is_visible else {"width": WIDTH, "height": HEIGHT},
                 no_viewport=self.is_visible,
                 accept_downloads=False,

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from webapp.database import folder
 from webapp.database.preferences import RAISE_IT
+from webapp.durable_files import drafting, sync_folder
 from webapp.errors import Refusal, Transient
 from webapp.nodes.outside.file_path import keep_out_of_data_folder
 from webapp.values import MIB
@@ -59,18 +60,10 @@ def replace(path: Path, content: bytes) -> None:
     _make_folder(path.parent)
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError
-    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            with suppress(OSError):  # it is new, or on a drive without permissions
-                shutil.copymode(path, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    _sync_folder(path.parent)
+    with drafting(path) as draft:
+        with suppress(OSError):  # it is new, or on a drive without permissions
+            shutil.copymode(path, draft)
+        draft.write_bytes(content)
 
 
 def append(path: Path, content: bytes) -> None:
@@ -90,13 +83,4 @@ def _make_folder(path: Path) -> None:
     if not path.exists() and path != path.parent:
         _make_folder(path.parent)
         path.mkdir(exist_ok=True)
-        _sync_folder(path.parent)
-
-
-def _sync_folder(path: Path) -> None:
-    with suppress(OSError):  # Windows and some network drives cannot
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        sync_folder(path.parent)

@@ -97,6 +97,7 @@ nodes:
     type: remove-duplicates
     with:
       key: ''
+      loose: ''
       across: ''
       first_run: ''
       group: ''
