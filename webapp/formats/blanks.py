@@ -15,11 +15,10 @@ from webapp.values import as_text, to_json
 MARK = re.compile(r"<<(\w+)>>")
 
 _IN_CODE = re.compile(r"\.<<(?P<path>\w+)>>|(?<=\w)\[<<(?P<field>\w+)>>\]|<<(?P<value>\w+)>>")
-_SECRET = re.compile(r"\{\{ *secrets\.\w+ *\}\}")
 
 
-class WithSecrets(str):
-    """An answer in which `{{ secrets.NAME }}` is meant, so that a password need not stand in the workflow."""
+class Template(str):
+    """An answer whose `{{ }}` is meant: an address that names a secret, so that no password stands in the workflow."""
 
 
 def filled(setting: Setting[Any], typed: Any, answers: Mapping[str, Any]) -> Any:
@@ -31,8 +30,8 @@ def filled(setting: Setting[Any], typed: Any, answers: Mapping[str, Any]) -> Any
 def _in_value(typed: Any, answers: Mapping[str, Any], *, is_template: bool) -> Any:
     def written(answer: Any) -> str:
         text = as_text(answer)
-        rest = _SECRET.sub("", text) if isinstance(answer, WithSecrets) else text
-        could_open = "{{" in rest or rest.endswith("{")  # the next character may be another
+        # After a last brace, the next character may be another.
+        could_open = ("{{" in text or text.endswith("{")) and not isinstance(answer, Template)
         return f"{{{{ {_literal(text)} }}}}" if is_template and could_open else text
 
     if isinstance(typed, dict):

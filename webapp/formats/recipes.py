@@ -4,6 +4,7 @@ A recipe is one file in `gallery/`: its card, a line of `---`, and a workflow fi
 `<<origin>>` is the app's own address.
 """
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -15,11 +16,12 @@ from webapp.engine.document import Document
 from webapp.engine.node import NODE_TYPES
 from webapp.engine.plan import Plan
 from webapp.errors import NotFound, Refusal
-from webapp.formats.blanks import MARK, WithSecrets, filled
+from webapp.formats.blanks import MARK, Template, filled
 from webapp.formats.workflow_file import as_document
 from webapp.values import as_number, quoted, to_json
 
 _GALLERY = Path(__file__).with_name("gallery")
+_WITH_SECRETS = re.compile(r"(?:[^{]|\{\{ *secrets\.\w+ *\}\})*")
 
 
 class Blank(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,8 +42,8 @@ class Blank(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         text = typed.strip() or self.default.replace("<<origin>>", origin)
         if not text and self.required:
             raise Refusal(f"{self.label} is missing. Fill it in.")
-        if self.kind == "notify":
-            return WithSecrets(text)
+        if self.kind == "notify" and _WITH_SECRETS.fullmatch(text):
+            return Template(text)
         if self.kind == "lines":
             return [line.strip() for line in text.splitlines() if line.strip()]
         if self.kind == "choice" and text not in self.choices:
@@ -75,15 +77,21 @@ def get(slug: str) -> Recipe:
 def build(slug: str, answers: Mapping[str, str], origin: str) -> Document:
     """The recipe's workflow with its blanks filled in. A blank that is left out has its default."""
     recipe = get(slug)
+    values = {blank.name: blank.read(answers.get(blank.name, ""), origin) for blank in recipe.blanks}
     if any("{" in answer for answer in answers.values()):
         # Braces are written as an expression that gives them, which only a run would check. These look the same.
-        _checked(recipe, {name: answer.replace("{", "｛") for name, answer in answers.items()}, origin)
-    return _checked(recipe, answers, origin)
+        _checked(recipe, {name: _without_braces(value) for name, value in values.items()}, origin)
+    return _checked(recipe, values, origin)
 
 
-def _checked(recipe: Recipe, answers: Mapping[str, str], origin: str) -> Document:
-    values = {blank.name: blank.read(answers.get(blank.name, ""), origin) for blank in recipe.blanks}
-    values["origin"] = origin
+def _without_braces(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_without_braces, value))
+    return value.replace("{", "｛") if type(value) is str else value
+
+
+def _checked(recipe: Recipe, answers: dict[str, Any], origin: str) -> Document:
+    values = answers | {"origin": origin}
     document = as_document({"description": recipe.description} | _part(recipe.slug, 1))
     asked = {}  # the blank that each setting came from
     for spec in document.nodes:

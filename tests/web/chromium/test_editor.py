@@ -109,6 +109,7 @@ def test_wires_can_be_cut_joined_and_added_to(person, edit):
     person.add("Sort", between=("Check", "End"))
     person.press("Add after Check: else")
     person.page.get_by_role("button", name="Connect to End").click()
+    person.settle()
     person.press("Add between Sort and End", "Remove this wire")
     assert (saved()["Check"]["next"], saved()["Sort"].get("next")) == ({"then": "Sort", "else": "End"}, None)
 
@@ -175,6 +176,7 @@ def test_notify_sends_a_test(person, edit, site):
 def test_a_webhook_replaces_the_unused_start_and_is_built_on_a_sample(person, app):
     person.press("New workflow", "Add a trigger")
     person.dialog.get_by_role("button", name="Webhook").click()
+    person.settle()
     expect(person.page.locator(".card b")).to_have_text(["Webhook"])
     person.press("Run from here…")
     person.fill({"Input": '{"body": {"email": "Ada@example.com "}}'})
