@@ -13,13 +13,13 @@ from webapp.values import MIB
 
 FILTER = node("Dear", "filter", condition="input.price > 50")
 SET = node("Total", "set", fields={"id": "{{ input.id }}", "total": "{{ input.price * input.quantity }}"})
-SORT = node("Order", "sort", by="input.total ?? input.price", order="descending")
+SORT = node("Order", "sort", by="input.total", order="descending")
 KEY = "{{ input.id }}"
 LINES = {
     "Filter": [FILTER],
     "If": [node("Check", "if", condition="input.title.includes('7')")],
     "Set": [SET],
-    "Sort": [SORT],
+    "Sort": [node("Order", "sort", by="input.price")],
     "Code": [node("Code", "code", script="return { ...input, net: input.price / 1.2 }")],
     "Aggregate → Split → Limit": [
         node("All", "aggregate"),

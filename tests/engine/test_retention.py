@@ -45,8 +45,8 @@ def test_a_runs_changes_go_together_so_that_no_undo_is_partial():
 def test_journal_and_history_are_bounded_by_size():
     preferences.update({"keep_mib": 1})
     write = writer()
-    for _ in range(30):
-        write.run({"key": "k", "text": "x" * 100_000})
+    for _ in range(60):
+        write.run({"key": "k", "text": "x" * 50_000})
     retention.prune()
     for sizes in ("length(input) FROM run", "length(before) + length(after) FROM change"):
         assert 500_000 < sum(size for (size,) in db.run(f"SELECT {sizes}")) < 1_200_000

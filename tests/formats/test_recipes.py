@@ -41,7 +41,7 @@ def test_the_gallery_begins_with_the_feed_watcher():
         ("new-feed-entries", {"feeds": ORIGIN, "every": "often"}, "Check every: “often” is not a duration"),
         ("new-feed-entries", {"feeds": ORIGIN, "to": "Ada"}, "Tell me in: "),
         ("new-feed-entries", {"feeds": ORIGIN, "first_run": "x"}, "Entries that are there already: "),
-        ("new-feed-entries", {"feeds": ORIGIN, "to": "{{ secrets.PHONE }}"}, "Tell me in: "),
+        ("new-feed-entries", {"feeds": ORIGIN, "to": "{{ input.phone }}"}, "Tell me in: "),
         ("daily-digest", {"feeds": ORIGIN, "at": "dawn"}, "Send it at: "),
         ("price-dropped", {"url": ORIGIN, "selector": "p[["}, "Where the price is: "),
         ("rate-limit", {"allow": "many"}, "Requests allowed: “many” is not a number"),

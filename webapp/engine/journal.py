@@ -14,7 +14,7 @@ from webapp.errors import Refusal
 from webapp.memory.address import Address
 from webapp.values import UNDEFINED, shorten, to_json
 
-MAX_INPUT = 256_000  # characters of JSON that are kept, to run again with
+MAX_INPUT = 64_000  # characters of JSON that are kept, to run again with
 
 _RANDOM_BITS = 11
 _guard = threading.Lock()

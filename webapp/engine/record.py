@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from operator import is_
 from typing import Any
 
 import msgspec
@@ -16,7 +17,8 @@ from webapp.values import Object, shorten, to_json
 SAMPLE_ITEMS = 50
 SAMPLE_BYTES = 24_000
 _VALUE_CHARACTERS = 500
-_LONG_LIST = 1_000
+_LONG_LIST = 200
+_ELEMENTS = 5  # of a list in an item that is too large to keep whole
 
 Mask = Callable[[Any], Any]
 
@@ -148,10 +150,14 @@ class Recorder:
         record.is_abridged = abridged and not live.failures
         mask: Mask = masker()
 
-        def kept(port: Port) -> Port:
-            return Port(port.count, [] if record.is_abridged else _bounded(port.sample, mask))
+        taken = [] if record.is_abridged else _bounded(live.input.sample, mask)
 
-        record.input, record.ports = kept(live.input), {name: kept(port) for name, port in live.ports.items()}
+        def kept(port: Port) -> Port:
+            is_passed_on = len(port.sample) == len(live.input.sample) and all(map(is_, port.sample, live.input.sample))
+            return Port(port.count, taken if is_passed_on or record.is_abridged else _bounded(port.sample, mask))
+
+        record.input = Port(live.input.count, taken)
+        record.ports = {name: kept(port) for name, port in live.ports.items()}
         if record.is_abridged:
             return record
         record.dropped = live.dropped and kept(live.dropped)
@@ -225,5 +231,9 @@ def _clip(value: Any, room: list[int], mask: Mask, depth: int = 0) -> Any:
     if isinstance(value, dict):
         fields = islice(value.items(), 100 if room[0] > -SAMPLE_BYTES else 0)
         return {shorten(mask(name), 200): _clip(inner, room, mask, depth + 1) for name, inner in fields}
-    kept = [_clip(inner, room, mask, depth + 1) for index, inner in enumerate(value[:10]) if room[0] > 0 or index == 0]
+    kept = [
+        _clip(inner, room, mask, depth + 1)
+        for index, inner in enumerate(value[:_ELEMENTS])
+        if room[0] > 0 or index == 0
+    ]
     return kept + ([f"… {len(value) - len(kept):,} more"] if len(value) > len(kept) else [])

@@ -2,8 +2,11 @@
 
 import operator
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from types import GenericAlias
 from typing import Any
+
+import msgspec
 
 from webapp.errors import Refusal
 from webapp.expressions.sandbox import Sandbox, explain
@@ -15,8 +18,27 @@ _ROWS_AT_ONCE = 10_000  # bounds the sandbox's memory, and how long Cancel waits
 _BYTES_AT_ONCE = MIB
 _SAMPLE = 8  # rows whose sizes stand for all
 _NO_PICK = -1  # reads as `undefined` in JavaScript
+_DEEPEST = 12  # below this, a value crosses whole
+_NOT_AN_OBJECT = list[Any] | str | int | float | bool | None
 
-Fields = dict[str, "Fields"] | None  # what is read of a value; None for all of it
+
+class _Read(dict[str, "Fields"]):
+    """The fields that are read of a value."""
+
+    @cached_property
+    def shape(self) -> Any:
+        """The type of a list of such values. Converting to it drops the other fields, far quicker than Python could."""
+        return GenericAlias(list, self._type())
+
+    def _type(self) -> Any:
+        if not all(name.isprintable() and not {'"', "\\"} & set(name) for name in self):
+            return Any  # a Struct cannot have such a name
+        names = {f"field{number}": name for number, name in enumerate(self)}
+        fields = [(own, inner._type() if (inner := self[name]) else Any, UNDEFINED) for own, name in names.items()]
+        return msgspec.defstruct("Read", fields, rename=names, gc=False) | _NOT_AN_OBJECT
+
+
+Fields = _Read | None  # None for all of a value
 
 
 class Crossing:
@@ -102,16 +124,9 @@ def _fields(paths: Iterable[Path]) -> Fields:
     for path in paths:
         if not path:
             return None
-        rests.setdefault(str(path[0]), []).append(path[1:101])
-    return {field: _fields(rest) for field, rest in rests.items()}
+        rests.setdefault(str(path[0]), []).append(path[1:_DEEPEST])
+    return _Read({field: _fields(rest) for field, rest in rests.items()})
 
 
 def _project(values: list[Any], fields: Fields) -> list[Any]:
-    if fields is None:
-        return values
-    projected: list[Any] = [{} if type(value) is dict else value for value in values]
-    for field, inner in fields.items():
-        for value, copy in zip(values, projected, strict=True):
-            if copy is not value and field in value:
-                copy[field] = value[field] if inner is None else _project([value[field]], inner)[0]
-    return projected
+    return values if fields is None else msgspec.convert(values, fields.shape)

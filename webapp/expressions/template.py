@@ -1,6 +1,7 @@
 """Text with `{{ }}` in it, and mappings and lists of such text."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from webapp.errors import Refusal
@@ -43,13 +44,13 @@ class Combined:
         self._build = build
 
     def evaluate(self, scope: Scope) -> list[Any]:
+        columns = [part.evaluate(scope) for part in self._parts]
+        has_faults = any(Refusal in map(type, column) for column in columns)
         results = []
-        for row in zip(*(part.evaluate(scope) for part in self._parts), strict=True):
+        for row in zip(*columns, strict=True):
             try:
-                for value in row:
-                    if type(value) is Refusal:
-                        raise value.with_traceback(None)
-                results.append(self._build(row))
+                fault = has_faults and next((value for value in row if type(value) is Refusal), None)
+                results.append(fault or self._build(row))
             except Refusal as refusal:
                 results.append(refusal)
         return results
@@ -70,9 +71,9 @@ def parse_template(typed: Any, join: Join = join_text) -> Computed:
         return Fixed(typed)
     if isinstance(typed, list):
         return Combined(parts, lambda values: [None if value is UNDEFINED else value for value in values])
-    names = list(typed)
-    return Combined(parts, lambda values: _without_undefined(dict(zip(names, values, strict=True)), values))
+    return Combined(parts, partial(_mapping, list(typed)))
 
 
-def _without_undefined(fields: dict[str, Any], values: Sequence[Any]) -> dict[str, Any]:
+def _mapping(names: list[str], values: Sequence[Any]) -> dict[str, Any]:
+    fields = dict(zip(names, values))  # noqa: B905 - they match, and checking would double the cost
     return {name: value for name, value in fields.items() if value is not UNDEFINED} if UNDEFINED in values else fields
