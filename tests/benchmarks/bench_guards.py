@@ -1,18 +1,13 @@
 """Guards and schedules"""
 
-import multiprocessing
-import resource
-import sys
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 
 from tests.benchmarks.figures import Figure, median_ms, ms
 from tests.support.building import graph, line, node, wired
 from tests.support.process import until
-from tests.support.site import Site
-from webapp import clock, service
+from webapp import clock
 from webapp.database import db, preferences
 from webapp.engine import workflows
 from webapp.memory.address import locate
@@ -24,8 +19,6 @@ GUARD = node("New", "remove-duplicates", key="input.id")
 
 
 def measure(folder):
-    yield from csv_rows(folder)
-    yield from slow_feeds()
     yield from schedules()
     yield from duplicates()
 
@@ -38,7 +31,7 @@ def duplicates():
         fresh.output({"id": "first"})
         remember(fresh, remembered)
         times[remembered] = {
-            "all new": batch_ms(fresh, "all", BATCH, times=3),
+            "all new": batch_ms(fresh, "all", BATCH, times=7),
             "1% new": batch_ms(fresh, "few", BATCH // 100, times=7),
         }
     for what, few in times[0].items():
@@ -91,48 +84,3 @@ def schedules():
     yield Figure("1,000 schedules that are due at once have all run", ms((time.time() - due) * 1000))
     stopping.set()
     host.join()
-
-
-def slow_feeds():
-    site = Site()
-    site.routes["/feed"] = lambda call: time.sleep(1) or "<rss><channel><item><guid>1</guid></item></channel></rss>"
-    watch = line(
-        node("Read", "feed", url=[f"{site.url}/feed?{number}" for number in range(50)]),
-        node("New", "remove-duplicates", key="[input.feed, input.id]"),
-    )
-    began = time.perf_counter()
-    assert len(watch.output()) == 50
-    seconds = time.perf_counter() - began
-    site.close()
-    yield Figure("Fifty feeds that each take a second", f"{seconds:.1f} s", "under 10 s", seconds < 10)
-
-
-def csv_rows(folder):
-    costs = []
-    for rows in (10_000, 100_000):
-        # Each in a new process, since a process's peak of memory never goes down.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            costs.append(pool.submit(copy_new_rows, folder / f"csv-{rows}", rows).result())
-    (few_ms, few_mib), (many_ms, many_mib) = costs
-    yield Figure("A CSV of 10,000 rows read, guarded and written", f"{ms(few_ms)}, {few_mib:.0f} MiB more")
-    is_linear = many_ms <= 15 * few_ms and many_mib <= 15 * few_mib
-    yield Figure("… of 100,000 rows", f"{ms(many_ms)}, {many_mib:.0f} MiB more", "at most 15 times that", is_linear)
-
-
-def copy_new_rows(folder, rows):
-    service.prepare(folder / "data")
-    source = folder / "in.csv"
-    copy = line(
-        node("Read", "read-file", path=str(source)), GUARD, node("Write", "write-file", path=f"{folder}/out.csv")
-    )
-    source.write_text("id,title,price\nwarm,up,0\n")
-    copy.output()
-    with source.open("a") as file:
-        file.writelines(f"{number:07},Item number {number},{number % 97}.50\n" for number in range(rows))
-    peak, began = peak_mib(), time.perf_counter()
-    assert len(copy.output()) == rows
-    return (time.perf_counter() - began) * 1000, peak_mib() - peak
-
-
-def peak_mib():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)

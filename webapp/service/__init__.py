@@ -1,5 +1,6 @@
 """The running app: its launch, and the threads that host requests, runs and housekeeping."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from webapp.database import open_data_folder
 from webapp.nodes import load_nodes
 
 DATA_DIR_VARIABLE = "SCRUBJAY_DATA_DIR"
+
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000  # a step makes thousands of items at once, and none is in a cycle
 
 
 def data_folder(chosen: Path | None) -> Path:
@@ -19,5 +22,6 @@ def data_folder(chosen: Path | None) -> Path:
 
 def prepare(chosen: Path | None) -> None:
     """What every command needs first."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     open_data_folder(data_folder(chosen))
     load_nodes()

@@ -17,8 +17,6 @@ from webapp.service.listeners import Listeners
 
 DEFAULT_PORT = 8347
 
-_OBJECTS_BETWEEN_COLLECTIONS = 30_000
-
 stopping = threading.Event()  # setting it quits the app
 
 
@@ -35,9 +33,7 @@ def serve(port: int | None, make_app: Callable[[int], Any], announce: Callable[[
     retention.recover()
     usual_port = processes.last_app().port or DEFAULT_PORT
     http = server.listen(usual_port if port is None else port, make_app)
-    # A step makes thousands of items at once, and the collector would keep looking through them and all of the code.
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.freeze()  # or the collector would keep looking through all of the code
     processes.become_app(int(http.bind_addr[1]))
     listeners = Listeners()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
