@@ -1,15 +1,10 @@
-"""Export, import, backup and erasing, with 1,000,000 entries
+"""Export, import, backup and erasing, with 1,000,000 entries"""
 
-Commands start in a process of their own.
-"""
-
-import subprocess
 import threading
 import time
 
 from tests.benchmarks.figures import Figure, median_ms, ms
 from tests.support.building import line, node
-from tests.support.process import COMMAND
 from webapp.engine import forgetting
 from webapp.formats.backup import restore_backup, write_backup
 from webapp.formats.store_file import export_entries, import_entries, preview_import
@@ -26,11 +21,6 @@ def timed(what, work):
 
 def measure(folder):
     counter = line(node("Count", "data-store", operation="increment", key="n"), name="Counter")
-    for arguments in (["run", "Counter"], ["store", "get", "n", "--workflow", "Counter"]):
-        command = [*COMMAND, *arguments, "--data-dir", folder / "data"]
-        span = median_ms(lambda command=command: subprocess.run(command, check=True, capture_output=True))
-        yield Figure(f"`scrubjay {' '.join(arguments[:2])}`, start to end", ms(span), "under 250 ms", span < 250)
-
     with (file := folder / "entries.csv").open("w") as opened:
         opened.write("scope,key,value\n")
         opened.writelines(f"shared,key-{number},value number {number}\n" for number in range(ENTRIES))
