@@ -1,4 +1,4 @@
-"""The tables as Peewee models. The migrations define them, and say what the columns mean."""
+"""Peewee models of the tables that are used through the ORM. The migrations define them, and explain the columns."""
 
 from peewee import AutoField, BooleanField, FloatField, IntegerField, Model, TextField
 
@@ -40,34 +40,6 @@ class PreferenceRow(Table):
     value = TextField()
 
 
-class OwnerRow(Table):
-    id = AutoField()
-    scope = TextField()
-    holder = TextField()
-    instance = TextField()
-    entries = IntegerField()
-    bytes = IntegerField()
-
-
-class CollectionRow(Table):
-    id = AutoField()
-    owner = IntegerField()
-    name = TextField()
-    entries = IntegerField()
-    bytes = IntegerField()
-
-
-class EntryRow(Table):
-    id = AutoField()
-    collection = IntegerField()
-    key = TextField()
-    size = IntegerField()
-    expires = FloatField(null=True)
-    modified = FloatField()
-    run = IntegerField(null=True)
-    value = TextField()
-
-
 class ChangeRow(Table):
     id = AutoField()
     collection = IntegerField()
@@ -79,15 +51,6 @@ class ChangeRow(Table):
     after_expires = FloatField(null=True)
     before = TextField(null=True)
     after = TextField(null=True)
-
-
-class ClaimRow(Table):
-    id = AutoField()
-    collection = IntegerField()
-    key = TextField()
-    process = TextField()
-    run = IntegerField(null=True)
-    value = TextField(null=True)
 
 
 class RunRow(Table):
@@ -105,15 +68,6 @@ class RunRow(Table):
     message = TextField()
     touched = TextField()
     input = TextField(null=True)
-
-
-class StepRow(Table):
-    id = AutoField()
-    run = IntegerField()
-    number = IntegerField()
-    workflow = TextField()
-    node = TextField()
-    record = TextField()
 
 
 class NoticeRow(Table):

@@ -153,11 +153,6 @@ def delete(id: str, *, with_memory: bool) -> None:
     _plans.pop(id, None)
 
 
-def forget_plans() -> None:
-    """After a restore, which can take revisions back."""
-    _plans.clear()
-
-
 def unused_name(name: str, taken: set[str], separator: str = " ") -> str:
     if name not in taken:
         return name
