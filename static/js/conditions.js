@@ -21,7 +21,7 @@ const COMPARISONS = {
 const FORMS = Object.entries(COMPARISONS).flatMap(([name, forms]) => forms.map((form) => [name, form]));
 const PATH = String.raw`[\p{L}_$][\p{L}\p{N}_$]*(?:\??\.[\p{L}\p{N}_$]+|\[(?:\d+|'[^']*'|"[^"]*")\])*`;
 const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?`;
-const TEXT = String.raw`"(?:[^"\\]|\\["\\nt])*"`;
+const TEXT = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\nt])*"`;
 
 const whole = (pattern) => new RegExp(`^(?:${pattern})$`, "u");
 const part = (name, root) => one(`[data-part=${name}]`, root);
@@ -42,7 +42,7 @@ function readRow(source) {
   for (const [comparison, form] of FORMS) {
     const pattern = form.replace(/[()]/g, "\\$&").replace("FIELD", () => `(${PATH})`).replace("VALUE", () => `(${NUMBER}|${TEXT}|${PATH})`);
     const [, field, value = ""] = source.trim().match(whole(pattern)) ?? [];
-    const plain = value.startsWith('"') && valueSource(JSON.parse(value)) === value ? JSON.parse(value) : value;
+    const plain = value.startsWith('"') && valueSource(JSON.parse(value).trim()) === value ? JSON.parse(value) : value;
     if (field && fieldSource(field) === field && (!value || valueSource(plain) === value)) return { field, comparison, value: plain };
   }
   return null;
@@ -89,7 +89,14 @@ function write(builder) {
 for (const type of ["input", "change"]) {
   document.addEventListener(type, ({ target }) => target.closest("[data-builder]") && write(target.closest("[data-builder]")), true);
 }
-on("change", "textarea.condition", (field) => setTimeout(() => one("[data-builder] :focus") || read(field.previousElementSibling)));
+// Once the focus has moved on, perhaps into a row that is about to be replaced.
+on("change", "textarea.condition", (field) => setTimeout(() => {
+  const builder = field.previousElementSibling;
+  const controls = () => all("textarea, select, button", builder);
+  const focused = controls().indexOf(document.activeElement);
+  read(builder);
+  if (focused >= 0) (builder.hidden ? field : controls()[focused] ?? field).focus();
+}));
 on("click", "[data-part=add]", (button) => part("field", addRow(button.closest("[data-builder]"))).focus());
 on("click", "[data-part=remove]", (button) => {
   const builder = button.closest("[data-builder]");

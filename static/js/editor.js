@@ -11,6 +11,7 @@ const LISTEN_MS = 3000; // for runs that start by themselves
 const dialog = one("#dialog");
 let followTimer;
 let isUnsaved = false; // something was typed that the server has not kept yet
+let wasRefused = false; // the form's last save failed
 let lastEdit = null; // the field whose typing made the latest revision, and that revision
 let hasAdded = false;
 
@@ -31,17 +32,21 @@ document.addEventListener("htmx:afterRequest", ({ detail: { requestConfig: reque
   if (!request?.elt.matches("[data-saves]")) return;
   const field = request.triggeringEvent?.target;
   if (revision() !== request.parameters.revision) lastEdit = { field, revision: revision() };
-  if (xhr.status !== 200 || one("[data-draft]")) isUnsaved = true;
-  if (xhr.status !== 200) one("#saving").textContent = "Not saved";
+  wasRefused = xhr.status !== 200;
+  if (wasRefused || one("[data-draft]")) isUnsaved = true;
 });
+document.addEventListener("htmx:afterRequest", () => wasRefused && (one("#saving").textContent = "Not saved"));
+
+// A field is read only when its request's turn comes, so an earlier answer must not redraw it meanwhile.
+on("htmx:confirm", "#toolbar input", (field) => field.toggleAttribute("data-keep", true));
+on("htmx:beforeSend", "#toolbar input", (field) => field.removeAttribute("data-keep"));
 
 on("input", "[data-saves]", () => {
   isUnsaved = true;
   if (!one("[data-draft]")) one("#saving").textContent = "Editing…";
 });
 document.addEventListener("htmx:beforeRequest", (event) => {
-  const replacesForm = event.detail.requestConfig.elt.matches(".card > a, #close-panel, [data-adds]");
-  const wasRefused = one("[data-saves] [data-error]:not([hidden])");
+  const replacesForm = event.detail.requestConfig.elt.matches("[hx-get*='/view?'], [data-adds], #duplicate-node, #history *");
   if (replacesForm && wasRefused && !confirm("Your last change was not saved. Leave it?")) event.preventDefault();
 });
 on("focusout", "[data-saves]", (form) => one("[data-draft]") && htmx.trigger(form, "submit"));
@@ -81,7 +86,7 @@ follow();
 on("click", "[data-adds]", () => (hasAdded = true));
 document.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
   if (detail.target.id !== "panel") return;
-  isUnsaved = false;
+  isUnsaved = wasRefused = false;
   reveal();
   if (hasAdded) all(".settings :is(textarea, select)").find((field) => field.checkVisibility())?.focus();
   hasAdded = false;

@@ -58,7 +58,7 @@ for (const type of ["input", "submit"]) {
 
 const errorSlot = (element) => one("[data-error]", element.closest("form, [data-palette]") ?? toast);
 
-document.addEventListener("htmx:beforeRequest", ({ target }) => errorSlot(target)?.setAttribute("hidden", ""));
+document.addEventListener("htmx:beforeSend", ({ target }) => errorSlot(target)?.setAttribute("hidden", ""));
 
 document.addEventListener("done", ({ target, detail }) => {
   if (detail.leaving) return sessionStorage.setItem("message", detail.message);

@@ -37,10 +37,14 @@ class Pages:
     def save_node(self, workflow, name, changes=()):
         """Sends a node's form as the browser would, with some fields changed."""
         address = f"/workflows/{workflow.id}?node={name}"
-        fields = MultiDict(_fields(LexborHTMLParser(self.get(address)).css_first("#node-form")))
+        fields = form_of(self.get(address), "#node-form")
         for field, value in dict(changes, revision=workflows.get(workflow.id).revision).items():
             fields.setlist(field, value if isinstance(value, list) else [value])
         return self.post(f"/workflows/{workflow.id}/node", fields, page=address)
+
+
+def form_of(html, selector):
+    return MultiDict(_fields(LexborHTMLParser(html).css_first(selector)))
 
 
 def _fields(form):

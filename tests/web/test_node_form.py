@@ -1,10 +1,12 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.building import Workflow, graph, line, node
-from tests.support.pages import Pages
+from tests.support.pages import Pages, form_of
 from webapp.database import vault
+from webapp.database.masking import MASK
 from webapp.engine import workflows
 from webapp.engine.node import NODE_TYPES
 from webapp.formats import recipes
@@ -80,3 +82,80 @@ def test_a_hidden_secret_is_never_replaced_by_its_dots():
 def test_a_preview_of_an_endless_script_gives_up():
     workflow = line(node("Spin", "code", script="for (;;);"))
     assert 'class="note value"' not in Pages().get(f"/workflows/{workflow.id}?node=Spin")
+
+
+def test_rows_that_hide_different_secrets_keep_their_own():
+    vault.set_secret("USER", "ali-baba")
+    vault.set_secret("KEY", "sesame")
+    workflow, pages = line(node("Run", "command", arguments=["login", "ali-baba", "sesame"])), Pages()
+    assert pages.save_node(workflow, "Run", {"with.arguments.value": ["enter", MASK, MASK]}) is None
+    assert "holds a secret" in pages.save_node(workflow, "Run", {"with.arguments.value": ["enter", MASK]})
+    assert settings_of(workflow, "Run") == {"arguments": ["enter", "ali-baba", "sesame"]}
+
+
+def test_a_field_may_be_named_by_a_secret_or_with_spaces_around_it():
+    vault.set_secret("KEY", "sesame")
+    fields = {"sesame": 1, " Price ": 2}
+    workflow = line(node("Make", "set", fields=fields))
+    assert Pages().save_node(workflow, "Make", {"note": "mine"}) is None
+    assert settings_of(workflow, "Make") == {"fields": fields}
+
+
+def test_a_renamed_variable_does_not_become_the_dots_of_its_secret():
+    vault.set_secret("KEY", "sesame")
+    workflow = line(variables={"old": "sesame"})
+    fields = {"revision": 1, "description": "", "timezone": "", "variable": "new", "type": "", "value": MASK}
+    assert "holds a secret" in Pages().post(f"/workflows/{workflow.id}/details", fields)
+
+
+def test_a_variable_that_has_only_a_type_keeps_it():
+    workflow, pages = line(node("Count", "variable", name="n", value="1"), variable_types={"n": "number"}), Pages()
+    fields = form_of(pages.get(f"/workflows/{workflow.id}"), "[data-saves]")
+    fields["revision"] = 1
+    pages.post(f"/workflows/{workflow.id}/details", fields)
+    assert workflow.plan.document.variable_types == {"n": "number"}
+
+
+@pytest.mark.parametrize(("value", "typed"), [({"a": "{{ input.a }}"}, '{"b":"{{ input.b }}"}'), (42, "43")])
+@pytest.mark.parametrize("detour", [{"with.value": '{"b'}, {"with.operation": "get"}])
+def test_a_value_that_was_no_text_does_not_become_text_on_the_way(value, typed, detour):
+    workflow, pages = line(node("Keep", "data-store", operation="set", key="k", value=value)), Pages()
+    form = form_of(pages.get(f"/workflows/{workflow.id}?node=Keep"), "#node-form").to_dict()
+    for changes in (detour, {"with.value": typed}):
+        revision = {"revision": workflows.get(workflow.id).revision}
+        assert pages.post(f"/workflows/{workflow.id}/node", form | changes | revision) is None
+    assert to_json(settings_of(workflow, "Keep")["value"]) == typed
+
+
+def test_a_misspelt_operation_does_not_cost_the_settings_that_it_hides():
+    workflow = line(node("Keep", "data-store", operation="sett", key="k", value="mine"))
+    Pages().save_node(workflow, "Keep", {"note": "to mend"})
+    assert settings_of(workflow, "Keep") == {"operation": "sett", "key": "k", "value": "mine"}
+
+
+@pytest.mark.parametrize("wire", ["Nowhere", "Start", {"sucess": "End"}])
+def test_a_wire_that_cannot_be_drawn_can_be_removed(wire):
+    workflow, pages = line(node("All", "aggregate", next=wire), node("End", "aggregate")), Pages()
+    button = LexborHTMLParser(pages.get(f"/workflows/{workflow.id}?node=All")).css_first("#node-notes [hx-post]")
+    pages.post(button.attributes["hx-post"], {"revision": 1})
+    assert workflow.problems == []
+
+
+def test_renaming_a_node_leaves_text_that_only_looks_like_its_output():
+    write = node("Write", "write-file", path="{{ outputs.csv.folder }}/outputs.csv")
+    workflow = line(node("CSV", "aggregate"), write, node("Keep", "filter", condition="outputs.csv.count"))
+    Pages().save_node(workflow, "CSV", {"name": "Rows"})
+    assert settings_of(workflow, "Write") == {"path": "{{ outputs.rows.folder }}/outputs.csv"}
+    assert settings_of(workflow, "Keep") == {"condition": "outputs.rows.count"}
+
+
+def test_renaming_never_merges_what_is_read_from_two_nodes():
+    condition = "outputs.old.count < outputs.new.count"
+    workflow = line(node("Old", "aggregate"), node("New", "aggregate"), node("Keep", "filter", condition=condition))
+    assert "too like “Old”" in Pages().save_node(workflow, "New", {"name": "old"})
+    assert settings_of(workflow, "Keep") == {"condition": condition}
+
+
+def test_a_node_opens_with_a_duration_that_its_operation_does_not_use():
+    workflow = line(node("Get", "data-store", key="k", ttl=60))
+    assert "60 seconds" not in Pages().get(f"/workflows/{workflow.id}?node=Get")

@@ -108,3 +108,42 @@ def test_a_draft_cannot_be_switched_on():
 )
 def test_bad_input_is_refused_with_its_cause(path, fields, message):
     assert message in Pages().post(path, fields)
+
+
+def test_an_instances_variable_does_not_become_the_dots_of_its_secret():
+    vault.set_secret("KEY", "sesame")
+    instances.set_variable("default", "login", "ali:sesame")
+    fields = {"instance": "default", "name": "login", "value": "bob:••••••"}
+    assert "holds a secret" in Pages().post("/settings/instances/variable", fields)
+    assert instances.variables("default") == {"login": "ali:sesame"}
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        node("It", "command", arguments=["x" * 65, "open-sesame-and-the-rest"]),
+        node("It", "sql", database="a.db", query=f"{'x' * 65} open-sesame-and-the-rest"),
+    ],
+)
+def test_a_card_shows_no_half_of_a_secret(spec):
+    vault.set_secret("KEY", "open-sesame-and-the-rest")
+    assert "sesame" not in Pages().get(f"/workflows/{line(spec).id}")
+
+
+def test_an_entry_opens_however_far_apart_its_numbers_were():
+    line(node("Keep", "data-store", operation="set", scope="shared", key="k", value="{{ input.value }}")).output(
+        [1e308, -1e308]
+    )
+    assert "<polyline" in Pages().get(f"{STORE}/entry?scope=shared&key=k")
+
+
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("instance=shop", "Clear everything of the instance “shop”?"),
+        ("scope=persist&workflow=any", "Clear the scope “This instance”?"),
+    ],
+)
+def test_clearing_names_what_it_will_erase(query, title):
+    instances.create("shop")
+    assert title in Pages().get(f"{STORE}/clear?{query}")

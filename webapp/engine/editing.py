@@ -7,6 +7,7 @@ from typing import Any
 
 from webapp.engine.document import Document, NodeSpec, camel_case
 from webapp.engine.node import NODE_TYPES, Trigger
+from webapp.engine.settings import Body, Formula
 from webapp.engine.workflows import MAX_NAME, unused_name
 from webapp.errors import Conflict, NotFound, Refusal
 from webapp.values import quoted
@@ -84,16 +85,27 @@ def rename(document: Document, name: str, new_name: str) -> None:
         raise Refusal(f"A node's name needs 1 to {MAX_NAME} characters.")
     if any(other.name == new_name for other in document.nodes if other is not spec):
         raise Conflict(f"Another node is already named {quoted(new_name)}.")
+    old, new = camel_case(name), camel_case(new_name)
+    if new and new != old and (twin := next((one for one in document.nodes if camel_case(one.name) == new), None)):
+        raise Conflict(f"That name is too like {quoted(twin.name)}: both would be {path_to('outputs', new)}.")
     spec.name = new_name
     if any(other.name == name for other in document.nodes):
         return  # it shared its name, and the wires stay with the other
     _redirect(document, name, [new_name])
-    old = re.escape(camel_case(name))
+    # A name in camel case has only letters and digits, so it needs no escaping.
     mention = re.compile(rf"""(?<![\w.$])outputs(\??\.{old}(?![\w$])|\[(["']){old}\2\])""")
+
+    def in_code(text: str) -> str:
+        return mention.sub(lambda _: path_to("outputs", new), text)
+
+    def in_braces(text: str) -> str:
+        start, end = text.find("{{"), text.rfind("}}")
+        return text[:start] + in_code(text[start:end]) + text[end:] if 0 <= start < end else text
+
     for other in document.nodes:
-        other.settings = _in_texts(
-            other.settings, lambda text: mention.sub(lambda _: path_to("outputs", camel_case(new_name)), text)
-        )
+        for key, typed in other.settings.items():
+            is_code = isinstance(NODE_TYPES[other.type].settings[key], Formula | Body) and isinstance(typed, str)
+            other.settings[key] = _in_texts(typed, in_code if is_code else in_braces)
 
 
 def keep_only(document: Document, names: set[str]) -> None:

@@ -10,7 +10,6 @@ from webapp.errors import Conflict, NotFound
 from webapp.memory import history
 from webapp.values import quoted
 
-STATUSES = ("success", "failure", "cancelled", "interrupted")
 UNFINISHED = ("waiting", "running")
 
 _RECENT_RUNS = 12  # how far back to look for a node's last step

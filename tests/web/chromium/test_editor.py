@@ -215,3 +215,56 @@ def test_a_page_that_follows_runs_does_not_save_over_another_tabs_edit(person, a
     nodes[1]["with"]["key"] = "theirs"
     app.api("PUT", f"workflows/{id}", {"format": 1, "name": "Shared", "nodes": nodes})
     expect(person.field("Key")).to_have_value("theirs")
+
+
+@pytest.mark.parametrize("control", ["#close-panel", "#run-result", "#card-1 > a"])
+def test_an_edit_that_was_refused_is_not_left_unasked(person, edit, control):
+    edit(node("Make", "set"))
+    person.open("Make")
+    person.fill({"Fields: value": "much typing"})
+    person.sees("a value and no name", "#panel")
+    person.run()
+    asked = []
+    person.page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    person.page.locator(control).click()
+    person.settle()
+    assert asked == ["Your last change was not saved. Leave it?"]
+    expect(person.field("Fields: value")).to_have_value("much typing")
+    expect(person.page.locator("#saving")).to_have_text("Not saved")
+
+
+def test_a_name_that_waits_behind_another_request_is_still_saved(person, edit, app):
+    edit(node("All", "aggregate"))
+    held = []
+    person.page.route("**/view?*", lambda route: held.append(route), times=1)
+    person.card("All").get_by_role("link").click()
+    person.field("Workflow name").fill("Orders")
+    person.field("Workflow name").blur()
+    held[0].continue_()
+    expect(person.page).to_have_title("Orders · Scrubjay", timeout=5_000)
+
+
+def test_the_builder_does_not_write_old_rows_over_a_condition_typed_by_hand(person, edit):
+    saved = edit(node("Keep", "filter", condition="input.a == 1"))
+    person.open("Keep")
+    person.field("Condition").fill("input.b == 2")
+    person.field("Compared with").focus()
+    expect(person.field("Field")).to_have_value("input.b", timeout=5_000)
+    person.page.keyboard.press("Control+a")
+    person.page.keyboard.type("3")
+    until(lambda: saved()["Keep"]["with"] == {"condition": "input.b == 3"})
+
+
+def test_the_builder_keeps_the_spaces_around_a_text(person, edit):
+    saved = edit(node("Keep", "filter", condition='contains(input.a, " or ")'))
+    person.open("Keep")
+    person.fill({"Field": "b"})
+    assert saved()["Keep"]["with"] == {"condition": 'contains(input.b, " or ")'}
+
+
+def test_a_tab_in_a_condition_does_not_stop_the_editor(person, edit):
+    edit(node("Keep", "filter", condition='input.a == "\t"'))
+    person.open("Keep")
+    person.page.reload()
+    assert person.errors == []
+    expect(person.page.locator("[data-builder]")).to_be_hidden()

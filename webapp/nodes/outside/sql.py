@@ -13,7 +13,7 @@ from webapp.expressions.scope import Computed
 from webapp.expressions.template import parse_template
 from webapp.nodes.outside.databases.address import Database, Server, describe
 from webapp.nodes.outside.databases.statements import HOLE, Query, bind
-from webapp.values import UNDEFINED, Object, as_text, shorten
+from webapp.values import UNDEFINED, Object, as_text
 
 if TYPE_CHECKING:
     from webapp.nodes.outside.databases.session import Session
@@ -75,7 +75,7 @@ class Sql(OutsideNode):
     )
 
     def summary(self) -> str:
-        return shorten(" ".join(as_text(self.typed("query")).split()), 80)
+        return " ".join(as_text(self.typed("query")).split())
 
     def touches(self) -> Iterable[Touch]:
         return [Touch("database", describe(self.typed("database")))]

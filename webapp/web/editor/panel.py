@@ -56,6 +56,9 @@ class NodePanel:
     def shown(self, setting: Setting[Any]) -> str | widgets.Rows:
         return widgets.shown(setting, self.node.spec.settings.get(setting.key, UNDEFINED))
 
+    def is_text(self, setting: Setting[Any]) -> bool:
+        return isinstance(self.node.spec.settings.get(setting.key), str | None)
+
     def placeholder(self, setting: Setting[Any]) -> str:
         default = as_text(setting.default) if isinstance(setting.default, str | int | float) else ""
         example = setting.placeholder and f"e.g. {setting.placeholder}"
@@ -68,7 +71,7 @@ class NodePanel:
         if fault := self._faults.get(setting.key):
             cause = fault.removeprefix(f"{setting.label}: ").removeprefix(f"{setting.label} is missing. ")
             return Note("error", mask(cause[0].upper() + cause[1:]))
-        if isinstance(setting, Duration) and is_number(self.node.spec.settings.get(setting.key)):
+        if isinstance(setting, Duration) and self.node.has(setting.key) and is_number(self.node.typed(setting.key)):
             return Note("value", counted(self.node.typed(setting.key), "second"))  # a bare number names no unit
         if doubt := self.samples.doubt(setting):
             return Note("doubt", mask(doubt))
@@ -85,6 +88,17 @@ class NodePanel:
     def has_rare_settings(self) -> bool:
         rare = (key for key, setting in self.node.settings.items() if setting.more and not setting.from_name)
         return self.node.spec.once or bool(self.node.spec.note) or any(map(self.node.has, rare))
+
+    @property
+    def loose_wires(self) -> list[dict[str, str]]:
+        """Those that the diagram cannot draw, and so has no handle for."""
+        drawn = {(port, target.name) for port, targets in self.place.wires.items() for target in targets}
+        return [
+            {"source": self.place.name, "port": port, "target": name}
+            for port, names in self.node.spec.wires(self.node.first_port()).items()
+            for name in names
+            if (port, name) not in drawn
+        ]
 
     @property
     def remarks(self) -> list[str]:

@@ -1,6 +1,7 @@
 """A node's settings as form fields, and back. A field that was not touched keeps its setting exactly."""
 
 import re
+from collections import defaultdict
 from typing import Any
 
 from werkzeug.datastructures import MultiDict
@@ -38,10 +39,10 @@ def spell_variable(value: Any, type: str) -> str:
 
 
 def is_unchanged(text: str, shown: str) -> bool:
-    """Refuses a change to text in which a secret was hidden, as saving it would store the dots."""
+    """Refuses other text in which a secret is hidden, as saving it would store the dots."""
     if _as_in_a_form(text) == _as_in_a_form(shown):
         return True
-    if MASK in text and MASK in shown:
+    if MASK in text:
         raise Refusal(_HOLDS_A_SECRET)
     return False
 
@@ -62,8 +63,10 @@ def fill(spec: NodeSpec, form: "MultiDict[str, str]") -> None:
     given = {key: _read(setting, spec.settings.get(key, UNDEFINED), form) for key, setting in kind.settings.items()}
     spec.settings = {key: typed for key, typed in given.items() if typed is not UNDEFINED}
     node = kind(spec)
+    undecided = {problem.setting for problem in node.invalid}
+    in_use = {key for key, setting in kind.settings.items() if node.uses(setting) or undecided & setting.when.keys()}
     # The form still holds the others, in case the choice that hid them is taken back.
-    spec.settings = {key: typed for key, typed in spec.settings.items() if node.uses(kind.settings[key])}
+    spec.settings = {key: typed for key, typed in spec.settings.items() if key in in_use}
     spec.once, spec.note = "once" in form, form.get("note", "").strip()
 
 
@@ -81,23 +84,28 @@ def _read(setting: Setting[Any], before: Any, form: "MultiDict[str, str]") -> An
     if setting.widget == "choice" and text == setting.default and before is UNDEFINED:
         return UNDEFINED
     value = literal(text)
-    keeps_its_shape = isinstance(before, dict | list) and isinstance(value, dict | list)
+    # The form says so, and not `before`, which is text while the JSON is half typed.
+    keeps_its_shape = setting.key in form.getlist("not_text") and not isinstance(value, str | None)
     return value if setting.widget == "value" or isinstance(setting, Number) or keeps_its_shape else text
 
 
 def _read_rows(setting: Setting[Any], before: Any, form: "MultiDict[str, str]") -> Any:
     names, texts = (form.getlist(f"with.{setting.key}.{part}") for part in ("name", "value"))
     values = list(before.values()) if isinstance(before, dict) else before if isinstance(before, list) else []
-    untouched = {_as_in_a_form(spell(mask(value))): value for value in values}
+    untouched: defaultdict[str, list[Any]] = defaultdict(list)
+    for value in values:
+        untouched[_as_in_a_form(spell(mask(value)))].append(value)
+    # Hidden secrets all look alike, so only their order tells them apart.
+    if any(MASK in text and texts.count(text) != len(untouched[text]) for text in texts):
+        raise Refusal(_HOLDS_A_SECRET)
 
     def read(text: str) -> Any:
-        if MASK in text and text not in untouched:
-            raise Refusal(_HOLDS_A_SECRET)
-        return untouched.get(text, literal(text))
+        return untouched[text].pop(0) if untouched[text] else literal(text)
 
     if setting.widget == "list":
         return [read(text) for text in texts if text] or UNDEFINED
-    rows = [(name.strip(), text) for name, text in zip(names, texts, strict=True) if name.strip()]
+    known = {mask(name): name for name in before} if isinstance(before, dict) else {}
+    rows = [(known.get(name, name.strip()), text) for name, text in zip(names, texts, strict=True) if name.strip()]
     if "typing" not in form and sum(map(bool, texts)) > sum(bool(text) for _, text in rows):
         raise Refusal(f"{setting.label}: a row has a value and no name. Name it, or remove it.")
     if len(dict(rows)) < len(rows):

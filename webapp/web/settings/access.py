@@ -3,12 +3,13 @@
 from flask import Blueprint, Response, render_template, request
 
 from webapp.database import vault
+from webapp.database.masking import mask
 from webapp.engine import instances
 from webapp.memory import browse
 from webapp.memory.browse import Selection
 from webapp.nodes.browser import tools
 from webapp.values import counted
-from webapp.web.editor.widgets import literal, spell
+from webapp.web.editor.widgets import is_unchanged, literal, spell
 from webapp.web.frame import confirm, done
 
 blueprint = Blueprint("access", __name__)
@@ -41,7 +42,10 @@ def delete_instance() -> Response | str:
 
 @blueprint.post("/instances/variable")
 def set_variable() -> Response:
-    instances.set_variable(_instance(), request.form["name"].strip(), literal(request.form["value"]))
+    instance, name, text = _instance(), request.form["name"].strip(), request.form["value"]
+    kept = instances.variables(instance)
+    if name not in kept or not is_unchanged(text, spell(mask(kept[name]))):
+        instances.set_variable(instance, name, literal(text))
     return done("Saved.")
 
 

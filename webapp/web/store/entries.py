@@ -1,6 +1,7 @@
 """One entry: seeing it with its history, and adding, editing, restoring and deleting it."""
 
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from flask import Response, render_template, request
@@ -53,9 +54,10 @@ def _chart(changes: list[ChangeRow]) -> dict[str, Any] | None:
     if len(values) < 2:
         return None
     low, high = min(values), max(values)
+    depths = [Fraction(high) - Fraction(value) for value in values]  # as floats they could overflow
     points = [
-        (round(index * CHART_WIDTH / (len(values) - 1)), round(CHART_HEIGHT * (high - value) / ((high - low) or 1)))
-        for index, value in enumerate(values)
+        (round(index * CHART_WIDTH / (len(values) - 1)), round(CHART_HEIGHT * depth / (max(depths) or 1)))
+        for index, depth in enumerate(depths)
     ]
     return {"points": points, "low": low, "high": high, "width": CHART_WIDTH, "height": CHART_HEIGHT}
 

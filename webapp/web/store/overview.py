@@ -8,7 +8,7 @@ from flask import Blueprint, Response, render_template, request, url_for
 
 from webapp.database import preferences
 from webapp.database.masking import mask
-from webapp.engine import forgetting, workflows
+from webapp.engine import forgetting, instances, workflows
 from webapp.memory import browse
 from webapp.memory.address import SCOPES, Address
 from webapp.memory.browse import Selection, Shelf
@@ -97,10 +97,12 @@ def clear() -> Response | str:
     selection = chosen()
     if selection.collection:
         what = f"the collection “{selection.collection}”"
-    elif selection.workflow:
+    elif selection.workflow and selection.scope in ("", "workflow"):
         what = f"the memory of “{workflows.labels().get(selection.workflow, 'a deleted workflow')}”"
     else:
         what = f"the scope “{SCOPES[selection.scope]}”" if selection.scope else "everything"
+    if selection.instance and selection.scope != "shared" and len(instances.names()) > 1:
+        what += f" of the instance “{selection.instance}”"
     return erase_on_confirming(selection, f"Clear {what}?", "Clear")
 
 
