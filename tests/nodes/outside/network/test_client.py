@@ -5,6 +5,7 @@ import ssl
 import threading
 import tracemalloc
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -15,6 +16,8 @@ from tests.support.site import Answer, Site
 from tests.support.wire import ClosedPort, Wire, says, stays_silent
 from webapp.database import preferences
 from webapp.engine.run import Run
+from webapp.nodes.outside.network.client import Client
+from webapp.nodes.outside.network.request import Request
 from webapp.values import MIB
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
@@ -206,3 +209,28 @@ def test_https_goes_through_a_proxys_tunnel(secure, monkeypatch):
         monkeypatch.setenv("https_proxy", proxy.url)
         assert call(secure.url, auth="abc").output() == [{"text": "ok"}]
     assert proxy.heads[0].startswith("CONNECT") and "abc" not in proxy.heads[0]
+
+
+def test_a_host_that_stalls_its_handshake_holds_up_no_other(secure, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", secure.authority)
+    with socket.create_server(("127.0.0.1", 0)) as silent, Client(MIB) as client, ThreadPoolExecutor() as pool:
+        stalled = pool.submit(client.send, Request(f"https://127.0.0.1:{silent.getsockname()[1]}", timeout=10))
+        with silent.accept()[0] as connection:
+            connection.recv(1)
+            assert client.send(Request(secure.url)).text == "ok"
+            connection.setblocking(False)
+            with pytest.raises(BlockingIOError):  # it has not given up and closed
+                while connection.recv(65_536):
+                    pass
+        assert stalled.exception()
+
+
+def test_notifications_trust_the_systems_certificates_too(secure, monkeypatch):
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
+        monkeypatch.delenv(name, raising=False)
+    tell = line(node("Tell", "notify", to=secure.url.replace("https", "jsons"), message="Hello"))
+    assert "not delivered" in tell.failure()
+    monkeypatch.setenv("SSL_CERT_FILE", secure.authority)
+    tell.output()
+    secure.tls = secure.context_for("a.example")
+    assert "not delivered" in tell.failure()

@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import truststore
 from pg8000 import converters
 from pg8000.exceptions import DatabaseError, InterfaceError
 from pg8000.native import Connection
@@ -18,6 +17,7 @@ from webapp.errors import Refusal, Transient
 from webapp.nodes.outside.databases.address import Server
 from webapp.nodes.outside.databases.session import Rows, Session, WouldWrite, as_items, too_slow
 from webapp.nodes.outside.databases.statements import Statement
+from webapp.nodes.outside.network.trust import system_trust
 from webapp.values import as_text, from_json
 
 _GRACE_SECONDS = 5  # after the timeout, for the server to say that it stopped
@@ -108,7 +108,7 @@ class PostgresSession(Session):
         server = self._server
         security: ssl.SSLContext | bool | None = {"disable": False, "require": True}.get(server.sslmode)
         if server.sslmode.startswith("verify"):
-            security = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            security = system_trust()
             if server.sslrootcert:
                 try:
                     security = ssl.create_default_context(cafile=server.sslrootcert)

@@ -1,1 +1,1 @@
-"""HTTP, for every node that speaks it. Only `client` and `connections` are slow to import."""
+"""HTTP, for every node that speaks it. Only `client`, `connections` and `trust` are slow to import."""

@@ -16,6 +16,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from webapp.engine.outside import READS_AT_ONCE
 from webapp.errors import Refusal
 from webapp.nodes.outside.network.auth import basic
+from webapp.nodes.outside.network.trust import system_trust
 
 # Gives the seconds that this thread's exchange has left, or raises.
 time_left: ContextVar[Callable[[], float]] = ContextVar("time_left")
@@ -63,22 +64,25 @@ class _SecurePool(urllib3.HTTPSConnectionPool):
     class ConnectionCls(HTTPSConnection):
         response_class = _TimedResponse
 
+        def connect(self) -> None:
+            self.ssl_context = system_trust()
+            super().connect()
+
 
 class Connections:
     def __init__(self) -> None:
         self._proxies = getproxies()
-        self._managers: dict[tuple[str, str], urllib3.PoolManager] = {}
+        self._managers: dict[str, urllib3.PoolManager] = {}  # by proxy
         self._lock = threading.Lock()
 
     def manager_for(self, url: urllib3.util.Url) -> urllib3.PoolManager:
-        scheme = url.scheme or ""
-        proxy = self._proxies.get(scheme) or self._proxies.get("all", "")
+        proxy = self._proxies.get(url.scheme or "") or self._proxies.get("all", "")
         if proxy and proxy_bypass(url.netloc or ""):
             proxy = ""
         with self._lock:
-            if (scheme, proxy) not in self._managers:
-                self._managers[scheme, proxy] = _manager(scheme, proxy)
-            return self._managers[scheme, proxy]
+            if proxy not in self._managers:
+                self._managers[proxy] = _manager(proxy)
+            return self._managers[proxy]
 
     def close(self) -> None:
         with self._lock:
@@ -86,10 +90,8 @@ class Connections:
                 manager.clear()
 
 
-def _manager(scheme: str, proxy: str) -> urllib3.PoolManager:
+def _manager(proxy: str) -> urllib3.PoolManager:
     options: dict[str, Any] = {"num_pools": 2 * READS_AT_ONCE, "maxsize": READS_AT_ONCE}
-    if scheme == "https":
-        options["ssl_context"] = _system_trust()
     manager = _through(proxy, options) if proxy else urllib3.PoolManager(**options)
     manager.pool_classes_by_scheme = {"http": _PlainPool, "https": _SecurePool}
     return manager
@@ -102,16 +104,8 @@ def _through(proxy: str, options: dict[str, Any]) -> urllib3.ProxyManager:
         return urllib3.ProxyManager(
             url._replace(auth=None).url,
             proxy_headers={"Proxy-Authorization": basic(unquote(name), unquote(password))} if url.auth else None,
-            proxy_ssl_context=_system_trust() if url.scheme == "https" else None,
+            proxy_ssl_context=system_trust() if url.scheme == "https" else None,
             **options,
         )
     except ValueError:
         raise Refusal("The proxy that is set on this computer is not an http:// or https:// address.") from None
-
-
-def _system_trust() -> Any:
-    import ssl
-
-    import truststore
-
-    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
