@@ -2,7 +2,8 @@ import sys
 
 import pytest
 
-from tests.support.building import line, node
+from tests.support.building import graph, line, node
+from tests.support.process import until
 from tests.support.wire import Wire
 from webapp.database import preferences
 from webapp.engine.run import Run
@@ -95,3 +96,29 @@ def test_what_a_program_leaves_running_does_not_hold_the_run():
 def test_a_dry_run_starts_nothing(tmp_path):
     outcome = python("open('made', 'w')", folder=str(tmp_path)).run({"id": 1}, dry=True)
     assert outcome.output == [{"id": 1}] and outcome.would and not (tmp_path / "made").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there, a program outlives a killed Scrubjay")
+def test_a_program_and_what_it_started_do_not_outlive_a_killed_scrubjay(app):
+    connections = []
+    with Wire(lambda connection: connections.append(connection.dup())) as wire:
+        grandchild = (
+            f"import socket; s = socket.create_connection({wire.server_address}); s.send(b'\\r\\n' * 2); s.recv(1)"
+        )
+        child = "import subprocess, sys; sys.stdin.read(); subprocess.run([sys.executable, '-c', sys.argv[1]])"
+        command = node("Run", "command", arguments=[sys.executable, "-c", child, grandchild])
+        graph(node("Often", "schedule", every=1, next="Run"), command, enabled=True)
+        until(lambda: connections)
+        app.kill()
+        with connections[0] as connection:
+            connection.settimeout(20)
+            assert connection.recv(1) == b""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs fork")
+def test_what_a_finished_program_meant_to_leave_running_stays(tmp_path):
+    script = "import os, time\nif not os.fork():\n os.close(1); os.close(2)\n"
+    script += " for _ in range(3000):\n  time.sleep(0.01)\n  if os.path.exists('go'): open('alive', 'w'); break"
+    python(script, folder=str(tmp_path)).output()
+    (tmp_path / "go").touch()
+    until((tmp_path / "alive").exists)

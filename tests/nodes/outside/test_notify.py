@@ -16,7 +16,7 @@ from tests.support.site import Answer
 from tests.support.wire import ClosedPort
 from webapp.database import vault
 from webapp.engine import inbox
-from webapp.nodes.outside.desktop import command_for
+from webapp.nodes.outside.programs.desktop import command_for
 
 
 class Mailbox:

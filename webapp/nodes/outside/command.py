@@ -1,14 +1,16 @@
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from webapp.database.masking import mask
 from webapp.engine.node import OutsideNode, Touch
 from webapp.engine.settings import Duration, Fields, Flag, LongText, Text, Values
 from webapp.engine.step import Step
 from webapp.errors import Refusal, Transient
-from webapp.nodes.outside.programs import Finished, Programs
 from webapp.values import MIB, Object, as_text, quoted, shorten
+
+if TYPE_CHECKING:
+    from webapp.nodes.outside.programs.running import Finished
 
 _LAST_CHARACTERS = 500  # of what a failed program wrote: its reason comes last
 
@@ -56,6 +58,8 @@ class Command(OutsideNode):
         return " ".join(map(as_text, typed)) if isinstance(typed, list) else as_text(typed)
 
     def each(self, step: Step) -> None:
+        from webapp.nodes.outside.programs.running import Programs
+
         programs = step.outside.shared("programs", lambda: Programs(step.run.limits.read_mib * MIB))
         arguments, variables = self.arguments, {name: as_text(value) for name, value in self.environment.items()}
         run = partial(
@@ -66,7 +70,7 @@ class Command(OutsideNode):
         step.give(step.outside.act(lambda: _result(arguments[0], run(), is_strict), would=would))
 
 
-def _result(program: str, finished: Finished, is_strict: bool) -> Object:
+def _result(program: str, finished: "Finished", is_strict: bool) -> Object:
     if finished.code < 0 or (finished.code and is_strict):
         how = f"was ended by signal {-finished.code}" if finished.code < 0 else f"ended with exit code {finished.code}"
         said = mask((finished.stderr.strip() or finished.stdout.strip())[-20_000:])

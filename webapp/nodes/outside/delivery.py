@@ -36,7 +36,7 @@ def service_of(to: str) -> str:
 def deliver(to: str, title: str, message: str) -> None:
     """Returns once the message was accepted. Raises Transient if another try may help, and otherwise Refusal."""
     if to.strip().lower() == DESKTOP:
-        from webapp.nodes.outside import desktop
+        from webapp.nodes.outside.programs import desktop
 
         desktop.show(mask(title), mask(message))
     else:
@@ -46,6 +46,9 @@ def deliver(to: str, title: str, message: str) -> None:
 def _through_apprise(to: str, title: str, message: str) -> None:
     import apprise
 
+    from webapp.nodes.outside.network import trust
+
+    trust.make_it_the_default()
     # Its log is where it gives its reasons, and quotes addresses, so it is read here and kept out of the app's.
     log = logging.getLogger("apprise")
     log.propagate = False

@@ -11,7 +11,7 @@ from playwright.async_api import Page
 
 from webapp.errors import Refusal
 from webapp.nodes.browser import tools
-from webapp.nodes.outside.programs import Programs
+from webapp.nodes.outside.programs.running import Programs
 from webapp.values import quoted
 
 STYLES = [(22, 1), (26, 1.2), (30, 0.85), (34, 1), (40, 1.1)]  # a letter's height in pixels, and how it is stretched

@@ -4,7 +4,7 @@ import sys
 from html import escape
 
 from webapp.errors import Refusal
-from webapp.nodes.outside.programs import Programs
+from webapp.nodes.outside.programs.running import Programs
 from webapp.values import shorten
 
 _APPLESCRIPT = "on run texts\ndisplay notification (item 2 of texts) with title (item 1 of texts)\nend run"

@@ -1,22 +1,18 @@
 """Runs other programs, without a shell and within bounds of time and output."""
 
-import os
-import re
 import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple, Self
+from subprocess import TimeoutExpired
+from typing import IO, NamedTuple, Self
 
 from webapp import clock
 from webapp.database.preferences import RAISE_IT
 from webapp.errors import Cancelled, Refusal, Transient
+from webapp.nodes.outside.programs.process import Process, kill, start, tethered
 from webapp.values import MIB, describe_size, quoted
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 _LAST_WORDS_SECONDS = 1  # what a program leaves running may keep its output open for good
 
@@ -32,7 +28,7 @@ class Programs:
 
     def __init__(self, most_bytes: int = MIB) -> None:
         self._most_bytes = most_bytes
-        self._running: set[Popen[bytes]] = set()
+        self._running: set[Process] = set()
         self._lock = threading.Lock()
         self._is_closed = False
 
@@ -43,7 +39,7 @@ class Programs:
         with self._lock:
             self._is_closed = True
             for process in self._running:
-                _kill(process)
+                kill(process)
 
     def run(
         self,
@@ -57,19 +53,18 @@ class Programs:
         with self._lock:
             if self._is_closed:
                 raise Cancelled
-            process = _start(arguments, folder, variables)
+            process = start(arguments, folder, variables)
             self._running.add(process)
         try:
-            return self._attend(process, quoted(arguments[0]), stdin, timeout)
+            with tethered(process):
+                return self._attend(process, quoted(arguments[0]), stdin, timeout)
         finally:
             with self._lock:
                 self._running.remove(process)
                 if process.poll() is None:
-                    _kill(process)
+                    kill(process)
 
-    def _attend(self, process: "Popen[bytes]", name: str, stdin: str, timeout: float) -> Finished:
-        from subprocess import TimeoutExpired
-
+    def _attend(self, process: Process, name: str, stdin: str, timeout: float) -> Finished:
         assert process.stdin and process.stdout and process.stderr
         deadline = time.monotonic() + timeout
         threading.Thread(target=_feed, args=(process.stdin, stdin.encode()), daemon=True).start()
@@ -118,58 +113,3 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
     with suppress(OSError), pipe:  # a program need not read its input
         while left:
             left = left[pipe.write(left) :]
-
-
-def _start(arguments: Sequence[str], folder: str, variables: Mapping[str, str]) -> "Popen[bytes]":
-    import shutil
-    import subprocess
-
-    name = quoted(arguments[0])
-    environment = {**os.environ, **variables}
-    try:
-        directory = Path(folder).expanduser().absolute()
-        if not directory.is_dir():
-            raise Refusal(f"There is no folder {quoted(folder)} to run {name} in.")
-        program = os.path.expanduser(arguments[0])  # noqa: PTH111 - a Path would drop a leading ./
-        is_path = "/" in program or os.sep in program
-        found = str(directory / program) if is_path else shutil.which(program, path=environment.get("PATH"))
-        if not found or not Path(found).exists():
-            fix = "Give each argument by itself: there is no shell." if " " in program else "Is it installed?"
-            raise Refusal(f"The program {name} was not found. {fix}")
-        _refuse_batch_syntax(found, arguments[1:])
-        return subprocess.Popen(
-            [found, *arguments[1:]],
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            cwd=directory,
-            env=environment,
-            start_new_session=True,  # so that what it starts can be killed with it
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except OSError as error:
-        raise Refusal(f"{name} could not be started: {error.strerror}.") from None
-    except (ValueError, RuntimeError) as error:
-        raise Refusal(f"{name} could not be started: {str(error).rstrip('.')}.") from None
-
-
-def _refuse_batch_syntax(program: str, arguments: Sequence[str]) -> None:
-    """Windows hands a batch file's arguments to its shell, and no quoting makes them safe there."""
-    if program.lower().rstrip(". ").endswith((".bat", ".cmd")) and re.search(r'[&|<>^%!"\r\n]', "".join(arguments)):
-        raise Refusal('A batch file would read & | < > ^ % ! or " in an argument as a command. Send it as input.')
-
-
-def _kill(process: "Popen[bytes]") -> None:
-    """With everything that it started."""
-    import signal
-    import subprocess
-
-    if sys.platform == "win32":
-        command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
-        subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(_LAST_WORDS_SECONDS)

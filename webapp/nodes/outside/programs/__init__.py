@@ -1,0 +1,1 @@
+"""Other programs, for Command, desktop notifications and OCR. Imported when first used."""
