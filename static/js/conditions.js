@@ -28,8 +28,12 @@ const part = (name, root) => one(`[data-part=${name}]`, root);
 const expressionOf = (builder) => builder.nextElementSibling;
 const knownNames = () => Object.keys(JSON.parse(one("#node-data").dataset.completions).expressions);
 
-// A word is text, unless it starts with a name that expressions know. A bare field is the item's.
-const isKnownPath = (typed) => whole(PATH).test(typed) && [...knownNames(), "outputs", "item", "instance", "secrets"].includes(typed.split(/[.?[]/)[0]);
+// A word is text, or a field of the item, unless it starts with a name that expressions know.
+const OWN_NAMES = ["input", "items", "item", "outputs", "instance", "secrets", "run"];
+function isKnownPath(typed) {
+  const [root, ...rest] = typed.split(/[.?[]/);
+  return whole(PATH).test(typed) && (OWN_NAMES.includes(root) ? rest.length > 0 : knownNames().includes(root));
+}
 const isLiteral = (typed) => whole(`${NUMBER}|${TEXT}|true|false|null`).test(typed);
 const valueSource = (typed) => (isLiteral(typed) || isKnownPath(typed) ? typed : JSON.stringify(typed));
 

@@ -22,6 +22,7 @@ const revision = () => one("#toolbar").dataset.revision;
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   const { type, target } = detail.triggeringEvent ?? {};
   if (detail.verb === "post" || detail.elt === document.body) detail.parameters.revision = revision();
+  if (one("#instance")) detail.parameters.instance = one("#instance").value;
   if (!detail.elt.matches("[data-saves]")) return;
   if (type === "input" && target.matches("textarea:focus, input:not([type]):focus")) detail.parameters.typing = "yes";
   if (lastEdit?.field === target && lastEdit.revision === revision()) detail.parameters.continues = "yes";
@@ -80,6 +81,7 @@ function follow() {
 }
 
 document.addEventListener("refresh", refresh);
+on("change", "#instance", refresh);
 document.addEventListener("htmx:afterRequest", follow);
 follow();
 

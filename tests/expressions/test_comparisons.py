@@ -16,7 +16,7 @@ def filtering(condition):
         ("isMore(input.value, null)", [0, "a"], [None]),
         ("isMore(input.value, '1234567890123456788')", [1234567890123456789], ["1234567890123456788"]),
         ("isAtLeast(input.value, '2027-01-04')", ["2027-01-04", "2027-02-01"], ["2026-12-31"]),
-        ("contains(input.value, 'Python')", ["Senior python dev", ["Go", "PYTHON"]], ["Java", None]),
+        ("contains(input.value, 'Python')", ["Senior python dev", ["Go", "PYTHON"]], ["Java", None, ["Pythonic"]]),
         ("startsWith(input.value, 12)", [123, "12a"], [212]),
         ("isEmpty(input.value)", [None, " ", []], [0, False, "a"]),
     ],

@@ -57,9 +57,12 @@ def test_hostile_text_stays_text():
         assert not LexborHTMLParser(html).css("x-evil, [onclick]"), path
 
 
-def test_a_secret_is_on_no_page():
-    vault.set_secret("KEY", "open&sesame")
+@pytest.mark.parametrize("is_known_before", [True, False])
+def test_a_secret_is_on_no_page(is_known_before):
+    if is_known_before:
+        vault.set_secret("KEY", "open&sesame")
     used_everywhere("my open&sesame")
+    vault.set_secret("KEY", "open&sesame")
     found = crawl(Pages())
     assert sum("••••••" in html for html in found.values()) > 10
     assert [path for path, html in found.items() if "sesame" in html] == []
@@ -103,6 +106,7 @@ def test_a_draft_cannot_be_switched_on():
         ("/settings/preferences/failures", {"to": "{{ secrets.NONE }}"}, "no secret named NONE"),
         (f"{STORE}/new", {"scope": "shared", "key": "k", "format": "json", "value": "{"}, "not valid JSON"),
         (f"{STORE}/new", {"scope": "shared", "key": "k", "format": "text", "value": "", "ttl": "x"}, "not a duration"),
+        (f"{STORE}/new", {"scope": "shared", "key": "k", "format": "text", "value": "", "ttl": "0"}, "gone at once"),
         (f"{STORE}/import", {}, "Choose a file"),
     ],
 )

@@ -99,7 +99,8 @@ def steps(id: int, limit: int, *, after: int = 0) -> dict[int, StepRecord]:
 
 
 def step(id: int, number: int) -> StepRecord | None:
-    return steps(id, 1, after=number - 1).get(number)
+    record = steps(id, 1, after=number - 1).get(number)
+    return record and record.masked()
 
 
 def latest_steps(workflow: str) -> dict[str, dict[int, int]]:

@@ -1,6 +1,6 @@
 """What the journal keeps of a step: exact counts, and samples of bounded size with secrets masked."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from operator import is_
 from typing import Any
@@ -8,19 +8,15 @@ from typing import Any
 import msgspec
 
 from webapp.database.masking import masker
+from webapp.engine.clipping import Mask, bounded, small
 from webapp.engine.lineage import Item
 from webapp.memory.address import Address
 from webapp.memory.rows import Entry
 from webapp.memory.store import Access
-from webapp.values import Object, shorten, to_json
+from webapp.values import Object, shorten
 
 SAMPLE_ITEMS = 50
-SAMPLE_BYTES = 24_000
 _VALUE_CHARACTERS = 500
-_LONG_LIST = 200
-_ELEMENTS = 5  # of a list in an item that is too large to keep whole
-
-Mask = Callable[[Any], Any]
 
 
 class Port(msgspec.Struct):
@@ -70,6 +66,24 @@ class StepRecord(msgspec.Struct, omit_defaults=True):
     picture: bytes | None = None  # PNG or JPEG
     suggestions: dict[str, dict[str, str]] = {}  # for the settings that `suggest` them, each with a hint
     is_abridged: bool = False
+
+    def masked(self) -> "StepRecord":
+        """Without what has become a secret since it was recorded."""
+        mask: Mask = masker()
+
+        def hidden(part: Any, *names: str) -> Any:
+            return part and msgspec.structs.replace(part, **{name: mask(getattr(part, name)) for name in names})
+
+        record: StepRecord = hidden(self, "would", "notes", "suggestions")
+        return msgspec.structs.replace(
+            record,
+            input=hidden(self.input, "sample"),
+            dropped=hidden(self.dropped, "sample"),
+            ports={name: hidden(port, "sample") for name, port in self.ports.items()},
+            failures=[hidden(failure, "item", "cause") for failure in self.failures],
+            skips=[hidden(skip, "item", "why", "key") for skip in self.skips],
+            memory=[hidden(event, "key", "before", "after") for event in self.memory],
+        )
 
     def left_undone(self) -> list[Object]:
         """Of a dry run's step."""
@@ -149,12 +163,11 @@ class Recorder:
         record = StepRecord(live.workflow, live.node, live.depth, self.seconds, failure_count=live.failure_count)
         record.is_abridged = abridged and not live.failures
         mask: Mask = masker()
-
-        taken = [] if record.is_abridged else _bounded(live.input.sample, mask)
+        taken = [] if record.is_abridged else bounded(live.input.sample, mask)
 
         def kept(port: Port) -> Port:
             is_passed_on = len(port.sample) == len(live.input.sample) and all(map(is_, port.sample, live.input.sample))
-            return Port(port.count, taken if is_passed_on or record.is_abridged else _bounded(port.sample, mask))
+            return Port(port.count, taken if is_passed_on or record.is_abridged else bounded(port.sample, mask))
 
         record.input = Port(live.input.count, taken)
         record.ports = {name: kept(port) for name, port in live.ports.items()}
@@ -163,12 +176,12 @@ class Recorder:
         record.dropped = live.dropped and kept(live.dropped)
         record.memory = [_event(access, mask) for access in self.accesses]
         if live.failures or live.skips or live.would or live.notes or live.picture or live.suggestions:
-            record.failures = [Failure(_small(one.item, mask), shorten(mask(one.cause), 4000)) for one in live.failures]
+            record.failures = [Failure(small(one.item, mask), shorten(mask(one.cause), 4000)) for one in live.failures]
             record.skips = [
-                msgspec.structs.replace(skip, item=_small(skip.item, mask), why=mask(skip.why), key=mask(skip.key))
+                msgspec.structs.replace(skip, item=small(skip.item, mask), why=mask(skip.why), key=mask(skip.key))
                 for skip in live.skips
             ]
-            record.would, record.notes, record.picture = _bounded(live.would, mask), mask(live.notes), live.picture
+            record.would, record.notes, record.picture = bounded(live.would, mask), mask(live.notes), live.picture
             record.suggestions = mask(live.suggestions)
         return record
 
@@ -187,53 +200,3 @@ def _append(sample: list[Any], value: Any) -> None:
 def _event(access: Access, mask: Mask) -> MemoryEvent:
     before, after = (shorten(mask(entry.text), _VALUE_CHARACTERS) if entry else None for entry in access[3:])
     return MemoryEvent(access.kind, access.address, mask(access.key), before, after)
-
-
-def _bounded(values: list[Object], mask: Mask) -> list[Object]:
-    # A look at the first spares encoding large items only to learn that they are large.
-    may_fit = not values or not _has_long_list(values[0], 2)
-    may_fit = may_fit and (len(values) < 2 or len(to_json(values[0])) < SAMPLE_BYTES // 10)
-    if may_fit and len(to_json(values)) <= SAMPLE_BYTES:
-        return mask(values)  # type: ignore[no-any-return]
-    room, kept = [SAMPLE_BYTES], []
-    for value in values:
-        if room[0] > 0:
-            kept.append(_clip(value, room, mask))
-    return kept
-
-
-def _has_long_list(fields: Object, depth: int) -> bool:
-    for value in fields.values():
-        if type(value) is list and len(value) > _LONG_LIST:
-            return True
-        if type(value) is dict and depth and _has_long_list(value, depth - 1):
-            return True
-    return False
-
-
-def _small(item: Object, mask: Mask) -> Object:
-    if not _has_long_list(item, 2) and len(to_json(item)) <= _VALUE_CHARACTERS * 2:
-        return mask(item)  # type: ignore[no-any-return]
-    return _clip(item, [_VALUE_CHARACTERS * 2], mask)  # type: ignore[no-any-return]
-
-
-def _clip(value: Any, room: list[int], mask: Mask, depth: int = 0) -> Any:
-    """A copy that keeps the value's shape, and uses up about as much as `room` holds."""
-    room[0] -= 8
-    if not isinstance(value, dict | list):
-        value = mask(value)  # before cutting, which could leave half of a secret
-        if isinstance(value, str):
-            value = shorten(value, max(min(room[0], 2_000), 80))
-            room[0] -= len(value)
-        return value
-    if depth > 20:
-        return "…"
-    if isinstance(value, dict):
-        fields = islice(value.items(), 100 if room[0] > -SAMPLE_BYTES else 0)
-        return {shorten(mask(name), 200): _clip(inner, room, mask, depth + 1) for name, inner in fields}
-    kept = [
-        _clip(inner, room, mask, depth + 1)
-        for index, inner in enumerate(value[:_ELEMENTS])
-        if room[0] > 0 or index == 0
-    ]
-    return kept + ([f"… {len(value) - len(kept):,} more"] if len(value) > len(kept) else [])

@@ -1,7 +1,7 @@
 // Comparing as people mean it, where JavaScript's operators would say that "" < 5 and "10" < "9".
 (() => {
   "use strict";
-  const isEmpty = (value) => value == null || (typeof value === "object" ? !Object.keys(value).length : !String(value).trim());
+  const isEmpty = (value) => ["", "[]", "{}"].includes($text(value).trim());
   const folded = (value) => $text(value).toLowerCase();
 
   function asNumber(value) {
@@ -23,7 +23,7 @@
 
   const helpers = {
     isEmpty,
-    contains: (whole, part) => folded(whole).includes(folded(part)),
+    contains: (whole, part) => (Array.isArray(whole) ? whole.map(folded) : folded(whole)).includes(folded(part)),
     startsWith: (whole, part) => folded(whole).startsWith(folded(part)),
     isMore: (left, right) => order(left, right) > 0,
     isAtLeast: (left, right) => order(left, right) >= 0,

@@ -117,7 +117,9 @@ def run_workflow(id: str) -> Response:
 def list_runs() -> Response:
     wanted = {name: request.args.get(name, "") for name in ("workflow", "instance", "status")}
     found = past_runs.newest(100, before=request.args.get("before", 0, int), containing="", with_dry=True, **wanted)
-    return answer({"runs": [msgspec.structs.asdict(run) | {"id": str(run.id)} for run in found]})
+    return answer(
+        {"runs": [msgspec.structs.asdict(run) | {"id": str(run.id), "message": mask(run.message)} for run in found]}
+    )
 
 
 @blueprint.post("/runs/<int:id>/cancel")

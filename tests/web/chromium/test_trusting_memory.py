@@ -171,6 +171,10 @@ def test_an_instance_has_its_own_variables_secrets_and_memory(person, app):
     person.fill({"Instance": "north"})
     person.run()
     assert (app.stored("instance=north"), app.stored("instance=default")) == ({"who": "Oslo 7"}, {})
+    person.open("Keep")
+    person.sees("1 entry", "#node-holding")
+    person.fill({"Instance": "default"})
+    person.sees("0 entries", "#node-holding")
 
 
 def test_resetting_the_token_and_quitting(person, app):

@@ -53,8 +53,9 @@ def connect(id: str) -> Response:
 
 @blueprint.post("/node/<any(remove, duplicate, move_earlier):change>")
 def change_node(id: str, change: str) -> Response:
+    changes = {"remove": editing.remove, "duplicate": editing.duplicate, "move_earlier": editing.move_earlier}
     with _editing(id) as document:
-        name = getattr(editing, change)(document, _open_node())
+        name = changes[change](document, _open_node())
     return update(workflows.get(id), form="new", node=name or _open_node(), run="")
 
 

@@ -8,7 +8,7 @@ from webapp.engine.plan import Place, Plan
 from webapp.engine.samples import Samples
 from webapp.memory.address import DEFAULT_INSTANCE
 from webapp.nodes.browser import tools
-from webapp.values import from_json, to_pretty_json
+from webapp.values import from_json
 from webapp.web.editor.view import blueprint, shown_now
 
 
@@ -32,7 +32,7 @@ def run_options(id: str) -> str:
     trigger = plan.place(request.args["trigger"]) if "trigger" in request.args else plan.default_trigger()
     last = past_runs.last_input(id, trigger.name)
     example = from_json(last) if last else trigger.node.example() if isinstance(trigger.node, Trigger) else {}
-    return render_template("editor/run_options.html", plan=plan, trigger=trigger, example=to_pretty_json(example))
+    return render_template("editor/run_options.html", plan=plan, trigger=trigger, example=example)
 
 
 @blueprint.route("/picker", methods=["GET", "POST"])

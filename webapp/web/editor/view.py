@@ -50,7 +50,7 @@ def scene(saved: workflows.Saved, node: str, run: str, draft: Plan | None = None
         "panel": None,
     }
     if node in plan.by_name:
-        instance = summary.instance if summary else DEFAULT_INSTANCE
+        instance = request.values.get("instance", summary.instance if summary else DEFAULT_INSTANCE)
         return shown | {"panel": NodePanel(plan, plan.by_name[node], instance, problems[node])}
     if summary:
         return shown | report(summary.id) | {"run": summary}

@@ -45,6 +45,8 @@ def _typed_value() -> Any:
 
 def _typed_expiry() -> float | None:
     text = request.form.get("ttl", "").strip()
+    if text and not parse_duration(text):
+        raise Refusal("Forget after: it would be gone at once. Give a longer time, or leave it blank.")
     return clock.now() + parse_duration(text) if text else None
 
 
