@@ -1,14 +1,15 @@
 from typing import Any
 
-from webapp.engine.settings import Choice, Formula, Number, Values
+from webapp.engine.settings import Choice, Number, Values
 from webapp.engine.step import Step
 from webapp.errors import Refusal
 from webapp.nodes.guards.base import Watcher
 from webapp.nodes.guards.differences import compare_lines, lines_of, subtract
+from webapp.nodes.guards.missing_fields import FieldFormula
 from webapp.values import UNDEFINED, as_number, as_text, canonical, is_number
 
 
-class Reading(Formula):
+class Reading(FieldFormula):
     def convert(self, value: Any) -> Any:
         if value is UNDEFINED:
             raise Refusal("it gave undefined, which is no change. Check the field's name.")

@@ -3,8 +3,8 @@
 import hashlib
 from typing import Any
 
-from webapp.engine.settings import Formula
 from webapp.errors import Refusal
+from webapp.nodes.guards.missing_fields import FieldFormula
 from webapp.values import as_text, canonical, is_blank, quoted
 
 _LONGEST = 2_000  # leaves room within the store's limit for what a guard appends
@@ -20,7 +20,7 @@ def stored_key(value: Any) -> str:
     return f"{beginning}… {hashlib.sha256(text.encode()).hexdigest()}"
 
 
-class AnyKey(Formula):
+class AnyKey(FieldFormula):
     def convert(self, value: Any) -> str:
         if type(value) is int:
             value = str(value)
