@@ -304,3 +304,13 @@ def test_a_servers_certificate_is_verified_when_the_address_asks():
 def test_rows_can_come_as_one_item_so_that_finding_none_goes_on(file):
     found = file.rows("SELECT name FROM stock WHERE id = {{ input.id }}", [{"id": 1}, {"id": 9}], together=True)
     assert found == [{"rows": [{"name": "Lamp"}], "count": 1}, {"rows": [], "count": 0}]
+
+
+def test_postgresql_values_that_python_lacks_are_kept_as_text_or_refused(server):
+    def query(text, address=f"{server}/postgres"):
+        return line(node("Query", "sql", database=address, query=text))
+
+    old = "SELECT '0044-03-15 BC'::timestamp a, '1800-01-01 00:00Z'::timestamptz b, ARRAY['10.0.0.1/8'::inet] c"
+    assert query(old).output() == [{"a": "0044-03-15 00:00:00 BC", "b": "1800-01-01T00:00:00Z", "c": ["10.0.0.1/8"]}]
+    assert "::text" in query("SELECT '[0:1]={1,2}'::int[]").failure()
+    assert "Check the password" in query("SELECT 1", server.replace("@", "%07@")).failure()

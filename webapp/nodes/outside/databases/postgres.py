@@ -5,10 +5,12 @@ import ssl
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 from pg8000 import converters
+from pg8000.core import scramp
 from pg8000.exceptions import DatabaseError, InterfaceError
 from pg8000.native import Connection
 
@@ -88,6 +90,9 @@ class PostgresSession(Session):
         except (InterfaceError, OSError) as error:
             self._disconnect()
             raise self._unreachable(error) from None
+        except (ValueError, ArithmeticError) as error:
+            self._disconnect()
+            raise Refusal(f"A value cannot be converted: {error}. Select it as text, as in name::text.") from None
         return next((rows for rows in reversed(results) if rows is not None), None)
 
     def _ready(self, seconds: float) -> _Link:
@@ -100,7 +105,10 @@ class PostgresSession(Session):
                 link.register_in_adapter(oid, str)
             for oid in _JSON:
                 link.register_in_adapter(oid, from_json)
-            link.register_in_adapter(converters.INTERVAL_ARRAY, converters.string_array_in)
+            for oid in (converters.TIMESTAMP, converters.TIMESTAMPTZ):
+                link.register_in_adapter(oid, _moment)
+            for oid in (converters.INTERVAL_ARRAY, converters.INET_ARRAY):
+                link.register_in_adapter(oid, converters.string_array_in)
             link.session, self._seconds = self, seconds
         return self._link
 
@@ -132,6 +140,8 @@ class PostgresSession(Session):
         except ssl.SSLError as error:
             cause = getattr(error, "verify_message", None) or error.reason
             raise Refusal(f"No secure connection to {server}: {cause}. Check sslmode and sslrootcert.") from None
+        except scramp.ScramException as error:
+            raise Refusal(f"Signing in to {server} failed: {error}. Check the password.") from None
         except (KeyError, ValueError, struct.error):  # pg8000 trusts whatever answers to speak its protocol
             raise Refusal(f"What answers at {server} is not PostgreSQL. Check the host and the port.") from None
 
@@ -175,6 +185,14 @@ def _run(link: _Link, statement: Statement) -> Rows:
         raise
     link.close_prepared_statement(name)
     return as_items((column["name"] for column in columns), rows) if columns else None
+
+
+def _moment(text: str) -> datetime | str:
+    """What lies outside Python's years stays as the server spells it. pg8000 would drop a BC."""
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment
+    return text
 
 
 def _bound(value: Any, oid: int) -> str | None:
