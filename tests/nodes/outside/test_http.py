@@ -238,3 +238,8 @@ def test_a_dry_run_reads_and_only_says_what_it_would_send(call, site):
     outcome = call(method="DELETE", body={"a": 1}, auth="hunter2").run({"id": 1}, dry=True)
     assert outcome.output == [{"id": 1}] and len(site.calls) == 1
     assert outcome.would[0]["action"] == {"method": "DELETE", "url": f"{site.url}/x", "body": {"a": 1}}
+
+
+def test_data_stays_one_value_in_a_typed_json_list(call):
+    echo = call(lambda request: {"got": request.json}, method="POST", body='[{{ input.a }}, 5, "{{ input.b }}"]')
+    assert echo.output({"a": "1, 2", "b": 'x", "y'}) == [{"got": ["1, 2", 5, 'x", "y']}]

@@ -3,12 +3,11 @@
 import re
 from typing import Any
 
-from webapp.errors import Refusal
 from webapp.formats.servflow import go_template
 from webapp.formats.servflow.functions import Context
 from webapp.formats.servflow.javascript import Js, literal
 from webapp.formats.servflow.parts import Part
-from webapp.values import from_json
+from webapp.nodes.outside.network.body import in_quotes, spells_json
 
 
 class Template:
@@ -57,17 +56,7 @@ class Template:
 
     def _quoted(self) -> list[bool] | None:
         """Whether each value lies between quotes, if the template spells a JSON object or list."""
-        if not self._literals[0].lstrip().startswith(("{", "[")) or '"' not in self._literals[0]:
-            return None
-        try:
-            from_json("0".join(self._literals))
-        except Refusal:
-            return None
-        quoted, is_inside = [], False
-        for text in self._literals[:-1]:
-            is_inside ^= re.sub(r"\\.", "", text).count('"') % 2 == 1
-            quoted.append(is_inside)
-        return quoted
+        return in_quotes(self._literals) if '"' in self._literals[0] and spells_json(self._literals) else None
 
 
 def _in_json(value: Js, is_quoted: bool) -> Js:

@@ -13,7 +13,7 @@ from webapp.errors import Refusal
 from webapp.expressions.template import parse_template
 from webapp.nodes.outside.fetching import FetchingNode, fetched_from
 from webapp.nodes.outside.network.body import JOINS, MEDIA_TYPES, as_sent, encoded
-from webapp.nodes.outside.network.paging import MAX_PAGES, Pages, as_seen
+from webapp.nodes.outside.network.paging import MAX_PAGES, NextPage, Pages, as_seen
 from webapp.nodes.outside.network.request import READING_METHODS, Request, with_query
 from webapp.nodes.outside.network.response import Response
 from webapp.nodes.outside.url import Url, host_of, shown, without_login
@@ -44,7 +44,7 @@ class Http(FetchingNode):
     elements = Formula(
         "List", "Where in the answer the items are, if not at its top.", key="list", placeholder="response.orders"
     )
-    next_page = Formula(
+    next_page = NextPage(
         "Next page",
         "The next page's address, or its parameters, such as {cursor: response.next}. Nothing ends the paging. "
         "response.links.next follows the Link header.",

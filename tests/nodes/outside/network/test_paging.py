@@ -107,3 +107,17 @@ def test_a_next_page_on_another_site_gets_no_credentials(paged):
     paged(lambda *_: {"next": f"{other.url}/y"}, next_page="response.next", auth="abc").output()
     other.close()
     assert "authorization" not in other.calls[0].headers
+
+
+@pytest.mark.parametrize("pages", [1, 3])
+@pytest.mark.parametrize(
+    "next_page", ["{cursor: response.next, limit: 9} // more", {"cursor": "{{ response.next }}", "limit": 9}]
+)
+def test_a_cursor_that_is_left_out_ends_the_paging_also_beside_other_parameters(site, next_page, pages):
+    def answer(call):
+        number = int(call.query.get("cursor", 1))
+        return {"rows": [{"id": number}]} | ({"next": number + 1} if number < pages else {})
+
+    site.routes["/rows"] = answer
+    workflow = line(node("Fetch", "http", url=f"{site.url}/rows", list="response.rows", next_page=next_page))
+    assert workflow.output() == [{"id": number + 1} for number in range(pages)]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import accumulate
+from operator import xor
 from typing import Any
 from urllib.parse import quote
 
@@ -20,12 +22,26 @@ MEDIA_TYPES = {
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*["{\[])')
 
 
+def spells_json(literals: Sequence[str]) -> bool:
+    """Whether these typed texts are a JSON object or list, once there are values between them."""
+    try:
+        return isinstance(from_json("0".join(literals)), dict | list)
+    except Refusal:
+        return False
+
+
+def in_quotes(literals: Sequence[str]) -> list[bool]:
+    """For each value between these pieces of JSON, whether it lands inside a string."""
+    toggles = (re.sub(r"\\.", "", literal).count('"') % 2 == 1 for literal in literals[:-1])
+    return list(accumulate(toggles, xor))
+
+
 def _join_json(literals: Sequence[str], values: Sequence[Any]) -> Any:
-    if not _JSON_START.match("".join(literals)):
+    # An object with a slip in it is refused, and not sent as one long string.
+    if not (spells_json(literals) or _JSON_START.match("".join(literals))):
         return join_text(literals, values)
-    text, is_in_quotes = "", False
-    for literal, value in zip(literals, values, strict=False):
-        is_in_quotes ^= re.sub(r"\\.", "", literal).count('"') % 2 == 1
+    text = ""
+    for literal, value, is_in_quotes in zip(literals, values, in_quotes(literals), strict=False):
         written = to_json(as_text(value))[1:-1] if is_in_quotes else to_json(None if value is UNDEFINED else value)
         text += literal + written
     return from_json(text + literals[-1])

@@ -1,16 +1,33 @@
 """Following an answer that comes in pages, and noticing when it would never end."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
+from webapp.engine.settings import Formula
 from webapp.errors import Refusal
+from webapp.expressions.scope import Computed
+from webapp.expressions.template import Combined
 from webapp.nodes.outside.network.request import Request, with_query
 from webapp.nodes.outside.network.response import Response, links_in
 from webapp.values import UNDEFINED, from_json, is_blank, quoted, to_json
 
 MAX_PAGES = 10_000
 MAX_EMPTY_PAGES = 50  # in a row: a filtered search may have a few before its next result
+
+
+class NextPage(Formula):
+    """An undefined parameter ends the paging. Left out as usual, it would leave `{limit: 100}` to ask again."""
+
+    def parse(self, typed: Any) -> Computed:
+        parsed = super().parse(typed)
+        if isinstance(typed, dict):
+            return Combined([parsed], lambda given: given[0] if len(given[0]) == len(typed) else None)
+        if isinstance(typed, str) and re.match(r"\s*\{(?!\{)", typed):
+            literal = typed.rstrip().removesuffix(";")
+            return super().parse(f"(given => Object.values(given).includes(undefined) ? null : given)({literal}\n)")
+        return parsed
 
 
 def as_seen(response: Response, body: Any, asked: Collection[str | int]) -> Any:
