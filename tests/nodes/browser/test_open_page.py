@@ -1,10 +1,13 @@
 import threading
 
+import pytest
+
 from tests.support.building import graph, line, node
 from tests.support.process import until
 from tests.support.site import Answer
 from webapp.database import vault
 from webapp.engine.run import Run
+from webapp.errors import Refusal
 from webapp.nodes.browser import tools
 from webapp.nodes.browser.driving import visit
 
@@ -116,3 +119,15 @@ def test_without_a_browser_the_node_says_what_to_install(site, instance, monkeyp
     flow = graph(node("Start", "manual", next="Open"), node("Open", "open-page", url=site.url))
     assert list(flow.plan.by_name["Open"].node.remarks("UTC")) == [tools.BROWSER_ADVICE]
     assert tools.BROWSER_ADVICE in flow.failure(instance=instance)
+
+
+def test_a_failure_quotes_neither_the_password_nor_the_query_of_its_address(browser, site):
+    site.routes["/gone"] = Answer("Gone", 404)
+    address = site.url.replace("//", "//jo:hunter22@") + "/gone?key=opensesame"
+    message = line(node("Open", "open-page", url=address)).failure()
+    assert f"{site.url}/gone" in message and "hunter22" not in message and "opensesame" not in message
+
+
+def test_signing_in_at_a_malformed_address_is_refused():
+    with pytest.raises(Refusal, match="not a valid address"):
+        tools.sign_in("default", "http://[shop")

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from webapp.database.masking import mask
-from webapp.engine.settings import Options, Text
+from webapp.engine.settings import Text
 from webapp.errors import Refusal
 from webapp.values import as_text, quoted, shorten
-
-WEB = ("http", "https")
 
 _IN_AUTHORITY = re.compile(r"[^/?#]*//([^/?#]*)")
 _HOST = re.compile(r"(\[[0-9a-fA-F:.]+\]|[\w.-]*)(:\d+)?")
@@ -21,15 +19,11 @@ _EXPRESSION = re.compile(r"\{\{.*?(\}\}|$)", re.DOTALL)
 class Url(Text):
     kind = "address"
 
-    def __init__(self, label: str, help: str = "", *, schemes: Sequence[str] = WEB, **options: Unpack[Options]) -> None:
-        super().__init__(label, help, **options)
-        self.schemes = schemes
-
     def join(self, literals: Sequence[str], values: Sequence[Any]) -> str:
         return join_url(literals, values)
 
     def convert(self, value: Any) -> str:
-        return checked_url(super().convert(value), self.schemes)
+        return checked_url(super().convert(value))
 
 
 def join_url(literals: Sequence[str], values: Sequence[Any], *, has_host: bool = True) -> str:
@@ -73,19 +67,23 @@ def _in_path(text: str, before: str = "", after: str = "") -> str:
     return quote(text, safe="")
 
 
-def checked_url(text: str, schemes: Sequence[str] = WEB) -> str:
+def checked_url(text: str) -> str:
     url = text.strip()
-    named = quoted(re.split("[?#]", without_login(mask(url)))[0])
     try:
         parts = urlsplit(url)
         parts.port  # noqa: B018 - reading it checks it
     except ValueError:
-        raise Refusal(f"{named} is not a valid address. Check its host and port.") from None
-    if parts.scheme not in schemes:
-        raise Refusal(f"{named} is not a web address. It must begin with https:// or http://.")
-    if parts.scheme in WEB and not parts.hostname:
-        raise Refusal(f"{named} names no host.")
+        raise Refusal(f"{named(url)} is not a valid address. Check its host and port.") from None
+    if parts.scheme not in ("http", "https"):
+        raise Refusal(f"{named(url)} is not a web address. It must begin with https:// or http://.")
+    if not parts.hostname:
+        raise Refusal(f"{named(url)} names no host.")
     return url
+
+
+def named(url: str) -> str:
+    """The whole address for a message, but for the parts where credentials travel."""
+    return quoted(re.split("[?#]", without_login(mask(url)))[0])
 
 
 def without_login(url: str) -> str:

@@ -5,7 +5,6 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import urlsplit
 
 from playwright.async_api import Dialog, Error, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
@@ -15,6 +14,7 @@ from webapp.errors import Refusal, Transient
 from webapp.nodes.browser.driving.browser import Browser
 from webapp.nodes.browser.driving.faults import NotYet, is_page_changing, network_cause
 from webapp.nodes.browser.driving.traffic import Traffic
+from webapp.nodes.outside.url import checked_url, named
 from webapp.values import quoted
 
 T = TypeVar("T")
@@ -56,13 +56,13 @@ class Tab:
         try:
             response = await page.goto(browsable(url), wait_until="domcontentloaded", timeout=seconds * 1000)
         except PlaywrightTimeout:
-            raise Transient(f"{quoted(url)} did not load within {seconds:g} s.", timed_out=True) from None
+            raise Transient(f"{named(url)} did not load within {seconds:g} s.", timed_out=True) from None
         except Error as error:
-            raise Transient(f"{quoted(url)} could not be opened: {network_cause(error)}.") from None
+            raise Transient(f"{named(url)} could not be opened: {network_cause(error)}.") from None
         if response and response.status >= 400 and not any_status:
             advice = " Sign in under Settings → Instances." if response.status in (401, 403) else ""
             kind = Transient if response.status >= 500 or response.status == 429 else Refusal
-            raise kind(f"{quoted(url)} answered with status {response.status}.{advice}")
+            raise kind(f"{named(url)} answered with status {response.status}.{advice}")
         await self._traffic.settle(_EXTRAS_SECONDS, pause_ms=0)
         self.is_loaded = True
 
@@ -144,8 +144,6 @@ class Tab:
 
 def browsable(url: str) -> str:
     """Files and the app's own token stay out of the reach of pages."""
-    if urlsplit(url).scheme not in ("http", "https"):
-        raise Refusal(f"{quoted(url)} is not a web address. It must begin with https:// or http://.")
     if vault.read().token in url:
         raise Refusal("The address holds Scrubjay's own token, which no page may see. Leave it out.")
-    return url
+    return checked_url(url)
