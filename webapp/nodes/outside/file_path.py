@@ -46,10 +46,14 @@ def join_path(literals: Sequence[str], values: Sequence[Any]) -> str:
 def as_path(value: Any) -> Path:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise Refusal(f"{quoted(value)} is not a path.")
-    if len(value) > 2 and value[0] == value[-1] == '"':  # as Windows' "Copy as path" gives it
-        value = value[1:-1]
+    return expanded(value).absolute()
+
+
+def expanded(text: str) -> Path:
+    if len(text) > 2 and text[0] == text[-1] == '"':  # as Windows' "Copy as path" gives it
+        text = text[1:-1]
     # Path.expanduser raises for a name such as "~$orders.xlsx".
-    return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def keep_out_of_data_folder(path: Path) -> None:

@@ -9,6 +9,7 @@ from webapp.engine.settings import PlainText
 from webapp.engine.workflows import Saved
 from webapp.errors import Refusal
 from webapp.memory.address import DEFAULT_INSTANCE, TRIGGER_STATE, locate
+from webapp.nodes.outside.file_path import expanded
 from webapp.nodes.triggers.folder_files import File, list_files
 from webapp.nodes.triggers.folder_watch import FolderWatch
 from webapp.nodes.triggers.listening import Listener, ListeningTrigger
@@ -37,11 +38,11 @@ class Folder(ListeningTrigger):
 
     @property
     def watched(self) -> Path:
-        return _expanded(self.path)
+        return expanded(self.path.strip())
 
     @property
     def destination(self) -> Path | None:
-        return self.watched / _expanded(self.move_to) if self.move_to else None
+        return self.watched / expanded(self.move_to.strip()) if self.move_to else None
 
     def summary(self) -> str:
         return self.path if self.pattern == "*" else f"{self.pattern} in {self.path}"
@@ -70,11 +71,6 @@ class Folder(ListeningTrigger):
         twins = [node for node in nodes if isinstance(node, Folder) and node.watched == self.watched]
         address = locate(TRIGGER_STATE, f"folder-{twins.index(self) + 1}", workflow=workflow.id, instance=instance)
         return FolderWatch(address, self.watched, self.pattern, self.destination, self.settle)
-
-
-def _expanded(path: str) -> Path:
-    path = path.strip().strip('"')  # Windows' “Copy as path” adds quotes
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for the home of an unknown user
 
 
 def _is_same(one: Path, other: Path) -> bool:

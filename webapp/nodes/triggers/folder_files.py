@@ -1,13 +1,16 @@
 """The files in a watched folder, and moving them out of it."""
 
+import errno
 import fnmatch
 import os
 import re
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from webapp import clock
+from webapp.durable_files import drafting
 from webapp.errors import Refusal
 from webapp.nodes.outside.file_path import keep_out_of_data_folder
 from webapp.values import Object
@@ -68,15 +71,13 @@ def _as_file(entry: os.DirEntry[str]) -> list[File]:
 
 def move(file: File, folder: Path) -> None:
     """Never overwrites: a name that is taken gets a number."""
-    import shutil
-
     source = Path(file.path)
     try:
         keep_out_of_data_folder(folder)
         folder.mkdir(parents=True, exist_ok=True)
         target = _reserve(folder, source)
         try:
-            shutil.move(source, target)
+            _move_over(source, target)
         except OSError:
             if source.exists() or not target.stat().st_size:
                 target.unlink()
@@ -85,6 +86,22 @@ def move(file: File, folder: Path) -> None:
         raise Refusal(
             f"{source} was handled, but cannot be moved to {folder}: {error.strerror}. Check that folder's rights."
         ) from None
+
+
+def _move_over(source: Path, target: Path) -> None:
+    """Not shutil.move, which deletes the file before its copy is on disk, and on Windows always copies here."""
+    try:
+        source.replace(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        import shutil
+
+        with drafting(target) as draft:
+            shutil.copyfile(source, draft)
+        with suppress(OSError):  # not every drive keeps rights and times
+            shutil.copystat(source, target)
+        source.unlink()
 
 
 def _reserve(folder: Path, source: Path) -> Path:
