@@ -24,3 +24,9 @@ def test_a_secret_is_piped_in_and_never_printed(scrubjay):
     scrubjay("secret", "delete", "TOKEN")
     assert "no secret named" in scrubjay("secret", "delete", "TOKEN", exits=2).stderr
     assert "no instance named" in scrubjay("secret", "set", "A", "b", "--instance", "shp", exits=2).stderr
+
+
+def test_a_piped_secret_is_read_as_utf_8_or_refused(scrubjay):
+    scrubjay("secret", "set", "TOKEN", input="grüße\r\n".encode("utf-8-sig"))
+    assert "not UTF-8" in scrubjay("secret", "set", "TOKEN", input=b"gr\xfc\xdfe", exits=2).stderr
+    assert vault.read().secrets_for("default")["TOKEN"] == "grüße"

@@ -85,3 +85,9 @@ def test_a_faulty_import_names_file_and_line(scrubjay, tmp_path):
     (tmp_path / "in.csv").write_text("scope,key,value\nshared,a,1\nshard,b,2\n")
     assert "in.csv: Line 3: “shard” is not a scope" in scrubjay("store", "import", "in.csv", exits=1).stderr
     assert stored() == {}
+
+
+def test_a_ttl_of_zero_is_refused_and_erases_nothing(scrubjay):
+    scrubjay("store", "set", "k", "kept")
+    assert "0 seconds" in scrubjay("store", "set", "k", "gone", "--ttl", "0", exits=2).stderr
+    assert scrubjay("store", "get", "k").stdout == '"kept"\n'

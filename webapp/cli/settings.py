@@ -85,8 +85,16 @@ def set_secret(name: str, value: str | None, instance: str) -> None:
     if instance:
         instances.require(instance)
     if value is None:
-        value = click.prompt("Value", hide_input=True) if sys.stdin.isatty() else sys.stdin.read().rstrip("\r\n")
+        value = click.prompt("Value", hide_input=True) if sys.stdin.isatty() else _piped()
     vault.set_secret(name, value, instance)
+
+
+def _piped() -> str:
+    """As UTF-8, where Python on Windows would assume an old code page."""
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeError:
+        raise click.UsageError("What was piped in is not UTF-8 text. Convert it, or type it in.") from None
 
 
 @secret.command("delete")

@@ -94,8 +94,10 @@ def get(selection: Selection, key: str) -> None:
 @selecting
 def set_entry(selection: Selection, key: str, value: str, format: str, ttl: str | None) -> None:
     """Store a value."""
+    if (seconds := parse_duration(ttl) if ttl else None) == 0:
+        raise click.BadParameter("An entry cannot last 0 seconds. Leave it out to keep it.", param_hint="--ttl")
     with by_hand("Command line") as memory:
-        memory.collection(_address(selection)).set(key, read_as(format, value), parse_duration(ttl) if ttl else None)
+        memory.collection(_address(selection)).set(key, read_as(format, value), seconds)
 
 
 @store.command()
