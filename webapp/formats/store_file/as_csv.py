@@ -11,7 +11,7 @@ import msgspec
 
 from webapp.errors import Refusal, did_you_mean
 from webapp.formats.store_file.record import Record
-from webapp.nodes.outside.files.delimited import read_rows
+from webapp.nodes.outside.files.delimited import USUAL_SEPARATORS, read_rows
 from webapp.nodes.outside.files.encoding import LINE_BREAK
 from webapp.values import FORMATS, format_of, from_json, quoted, read_as, to_json, to_stored
 
@@ -92,7 +92,7 @@ def read(text: str) -> Iterator[tuple[str, Record]]:
 def _find_header(text: str) -> tuple[int, str, list[str]]:
     """Its line, its separator and its columns. Spreadsheets save with other separators, and people add titles."""
     for number, line in enumerate(LINE_BREAK.split(text[:_HEADER_WITHIN]), 1):
-        for separator in ",;\t|":
+        for separator in USUAL_SEPARATORS:
             names = [name.strip().strip('"').strip() for name in line.split(separator)]
             header = [_BY_SPELLING.get(re.sub(r"[\s_-]", "", name).lower(), name) for name in names]
             if _REQUIRED.issubset(header):

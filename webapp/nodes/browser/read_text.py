@@ -6,7 +6,7 @@ from webapp.engine.settings import Choice, VariableName
 from webapp.engine.step import Step
 from webapp.nodes.browser import tools
 from webapp.nodes.browser.base import TARGET_HELP, BrowserNode, Target
-from webapp.nodes.outside.extract import DECIMAL_MARKS
+from webapp.nodes.outside.decimal_mark import MARKS, decimal_setting
 from webapp.values import as_text
 
 
@@ -36,9 +36,7 @@ class ReadText(BrowserNode):
         when={"as": ["time"]},
     )
     variable = VariableName("Keep in variable", "Later nodes can use the value by this name.", suggest="variables")
-    decimal = Choice(
-        "Decimal mark", DECIMAL_MARKS, "Settles whether 1.299 is above a thousand.", when={"as": ["number"]}, more=True
-    )
+    decimal = decimal_setting(when={"as": ["number"]}, more=True)
     ocr = Choice(
         "Read it as a picture (OCR)",
         {"auto": "If it is a picture or canvas", "true": "Always", "false": "Never"},
@@ -70,7 +68,7 @@ class ReadText(BrowserNode):
         from webapp.nodes.outside.markup.numbers import Notation, number_in
 
         if self.kind == "number":
-            return number_in(text, Notation({"point": ".", "comma": ","}.get(self.decimal, ""), language))
+            return number_in(text, Notation(MARKS[self.decimal], language))
         if self.kind == "time":
             return time_in(text, two_parts_are_minutes=self.two_parts == "minutes-seconds").part(self.part)
         return text

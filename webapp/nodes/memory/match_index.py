@@ -29,7 +29,7 @@ class Equalities(NamedTuple):
     wanted: Computed  # gives a list, with a value for each field
 
 
-def as_item(entry: Entry) -> Object:
+def item_of(entry: Entry) -> Object:
     value = entry.value
     return {"key": entry.key, "value": value, **value} if type(value) is dict else {"key": entry.key, "value": value}
 
@@ -73,7 +73,7 @@ class Index:
             self._keys.clear()
             entries = self._memory.entries()
         for entry in entries:
-            item = as_item(entry)
+            item = item_of(entry)
             self._keys[_bucket([item.get(field) for field in self._fields])][entry.key] = None
         self._written, self._caught_up = written, len(written)
 

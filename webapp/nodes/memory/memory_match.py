@@ -12,7 +12,7 @@ from webapp.memory.collection import Collection
 from webapp.memory.rows import Entry
 from webapp.nodes.memory import checks, match_checks
 from webapp.nodes.memory.base import MemoryNode, collection_setting, scope_setting
-from webapp.nodes.memory.match_index import Equalities, Index, as_item, equalities
+from webapp.nodes.memory.match_index import Equalities, Index, equalities, item_of
 from webapp.values import Object, as_text, counted, quoted
 
 Batch = tuple[list[Entry], list[Object]]  # entries, and each as `item`
@@ -118,5 +118,5 @@ class MemoryMatch(MemoryNode):
 def _in_batches(live: Iterator[Entry], size: int) -> Iterator[Batch]:
     """Small batches first, so that an early match costs little."""
     while entries := list(islice(live, size)):
-        yield entries, [as_item(entry) for entry in entries]
+        yield entries, [item_of(entry) for entry in entries]
         size = min(size * 2, 2_048)

@@ -1,16 +1,16 @@
 from collections.abc import Iterable
 
 from webapp.engine.node import Node, Problem
-from webapp.engine.settings import Choice, Flag, Text
+from webapp.engine.settings import Flag, Text
 from webapp.engine.step import Step
 from webapp.errors import Refusal
+from webapp.nodes.outside.decimal_mark import MARKS, decimal_setting
 from webapp.nodes.outside.fetching import address_of
 from webapp.nodes.outside.selectors import Selector, SelectorFields, TableSelector
 from webapp.nodes.outside.url import Url, without_login
 from webapp.values import as_text, shorten
 
 PAGE_FIELDS = ("html", "text", "body")  # as Open Page, HTTP or Read File, and a whole answer give it
-DECIMAL_MARKS = {"auto": "Tell from the number", "point": "Point, as in 1,234.50", "comma": "Comma, as in 1.234,50"}
 
 
 class Html(Text):
@@ -46,7 +46,7 @@ class Extract(Node):
     )
     table = TableSelector("Or a table", "A CSS selector. Each row becomes an item, named by the headings.")
     optional = Flag("Optional", "What is not found gives null, or no items, instead of a failure.")
-    decimal = Choice("Decimal mark", DECIMAL_MARKS, "Settles whether 1.299 is above a thousand.", more=True)
+    decimal = decimal_setting(more=True)
     base = Url("The page's address", "Completes its links. Blank means where the page was fetched from.", more=True)
 
     def summary(self) -> str:
@@ -65,8 +65,7 @@ class Extract(Node):
 
         own = as_text(step.input.get("url")) if "html" in step.input else ""
         address = self.base or own or address_of(step.item) or as_text(step.input.get("url"))
-        mark = {"point": ".", "comma": ","}.get(self.decimal, "")
-        page = Page(self._html(step), without_login(address), mark, optional=self.optional)
+        page = Page(self._html(step), without_login(address), MARKS[self.decimal], optional=self.optional)
         if step.run.dry and step.index == 0:
             from webapp.nodes.outside.markup import outline
 

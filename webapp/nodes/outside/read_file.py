@@ -4,10 +4,9 @@ from webapp.engine.node import OutsideNode, Touch
 from webapp.engine.settings import Choice, Flag, Number, Text, Values
 from webapp.engine.step import Step
 from webapp.nodes.outside.file_path import FilePath
-from webapp.nodes.outside.files.options import ENCODINGS, SEPARATORS, TEXT_FORMATS, Options, format_by_name
+from webapp.nodes.outside.files.options import ENCODINGS, SEPARATORS, TEXT_FORMATS, WHEN_CSV, Options, format_by_name
 from webapp.values import Object, as_text
 
-_CSV = {"format": ("", "csv", "tsv")}
 _TABLES = {"format": ("", "csv", "tsv", "xlsx")}
 
 
@@ -43,7 +42,7 @@ class ReadFile(OutsideNode):
         when=_TABLES,
         more=True,
     )
-    separator = Choice("Separator", SEPARATORS, "What stands between the cells of a CSV.", when=_CSV, more=True)
+    separator = Choice("Separator", SEPARATORS, "What stands between the cells of a CSV.", when=WHEN_CSV, more=True)
     encoding = Choice("Encoding", ENCODINGS, "Choose one if letters come out wrong.", more=True)
     optional = Flag("The file may be missing", "A missing file then gives no items, and does not fail.", more=True)
 

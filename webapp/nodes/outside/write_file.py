@@ -13,12 +13,11 @@ from webapp.nodes.outside.files.options import (
     NO_WORKBOOKS,
     SEPARATORS,
     TEXT_FORMATS,
+    WHEN_CSV,
     Options,
     format_by_name,
 )
 from webapp.values import Object, as_text
-
-_CSV = {"format": ("", "csv", "tsv")}
 
 
 class WriteFile(OutsideNode):
@@ -46,7 +45,7 @@ class WriteFile(OutsideNode):
         "New fields",
         {"fail": "Fail the item", "ignore": "Leave them out"},
         "What to do with fields that the CSV's header has no column for.",
-        when={**_CSV, "mode": ("append",)},
+        when={**WHEN_CSV, "mode": ("append",)},
         more=True,
     )
     header_row = Number(
@@ -54,10 +53,10 @@ class WriteFile(OutsideNode):
         "The line of an existing CSV that names the columns. Blank finds it.",
         least=1,
         whole=True,
-        when={**_CSV, "mode": ("append",)},
+        when={**WHEN_CSV, "mode": ("append",)},
         more=True,
     )
-    separator = Choice("Separator", SEPARATORS, "Automatic follows the file, or uses commas.", when=_CSV, more=True)
+    separator = Choice("Separator", SEPARATORS, "Automatic follows the file, or uses commas.", when=WHEN_CSV, more=True)
     encoding = Choice("Encoding", ENCODINGS, "Automatic follows the file, or uses UTF-8.", more=True)
 
     def summary(self) -> str:

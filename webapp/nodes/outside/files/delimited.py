@@ -16,7 +16,7 @@ from webapp.nodes.outside.files.options import Options
 from webapp.nodes.outside.files.table import SAMPLE_ROWS, Row
 from webapp.values import quoted
 
-_CANDIDATES = ",;\t|"
+USUAL_SEPARATORS = ",;\t|"
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n]|\Z)', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 256 * 1024
 
@@ -29,7 +29,7 @@ def separator_of(text: str, options: Options) -> str:
     if declared := _DECLARATION.match(text):
         return declared[1]
     usual = "\t" if options.format == "tsv" else ","
-    fits = {candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate) for candidate in _CANDIDATES}
+    fits = {candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate) for candidate in USUAL_SEPARATORS}
     best = [candidate for candidate, fit in fits.items() if fit == max(fits.values())]
     if len(best) == 1:
         return best[0]
@@ -77,7 +77,7 @@ def write_rows(rows: Iterable[Sequence[str]], separator: str, newline: str) -> l
     # With its own line ending, CRLF, the writer quotes both kinds of line break in a cell.
     plain = csv.writer(sink, delimiter=separator)
     quoting = csv.writer(sink, delimiter=separator, quoting=csv.QUOTE_ALL)
-    foreign = re.compile(f"[{_CANDIDATES.replace(separator, '')}]")
+    foreign = re.compile(f"[{USUAL_SEPARATORS.replace(separator, '')}]")
     for cells in rows:
         # Unquoted, another separator could be taken for the file's own, and a formula could begin after it.
         writer = quoting if foreign.search("".join(cells)) else plain

@@ -36,6 +36,7 @@ ENCODINGS = {
     "cp850": "Western European (DOS)",
 }
 SEPARATORS = {"": "Automatic", ",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Vertical bar"}
+WHEN_CSV = {"format": ("", "csv", "tsv")}
 NO_WORKBOOKS = "Workbooks can only be read. Write a .csv file, which every spreadsheet opens."
 
 _EXTENSIONS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
