@@ -4,11 +4,12 @@ import email.policy
 import io
 import json
 import logging
+import ssl
 import sys
 import threading
-from functools import partial
 
 import pytest
+import trustme
 from aiosmtpd.smtp import SMTP, AuthResult
 
 from tests.support.building import line, node
@@ -22,6 +23,7 @@ from webapp.nodes.outside.programs.desktop import command_for
 class Mailbox:
     def __init__(self):
         self.envelopes = []
+        self.tls = None
         self.verdict = "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
@@ -38,7 +40,11 @@ def mailbox():
         return AuthResult(success=login.password == b"hunter22", handled=False)
 
     mailbox, loop = Mailbox(), asyncio.new_event_loop()
-    smtp = partial(SMTP, mailbox, hostname="test", authenticator=authenticate, auth_require_tls=False, loop=loop)
+
+    def smtp():
+        options = {"authenticator": authenticate, "auth_require_tls": False, "tls_context": mailbox.tls}
+        return SMTP(mailbox, hostname="test", loop=loop, **options)
+
     server = loop.run_until_complete(loop.create_server(smtp, "127.0.0.1", 0))
     mailbox.port = server.sockets[0].getsockname()[1]
     thread = threading.Thread(target=loop.run_forever, daemon=True)
@@ -126,3 +132,14 @@ def test_the_desktop_is_told_through_its_program_and_a_refusal_fails(tmp_path, m
 def test_texts_are_never_part_of_a_desktops_script(platform):
     arguments, variables = command_for(platform, "A title", "A message")
     assert [part for part in [*arguments, *variables.values()] if "A title" in part] == ["A title"]
+
+
+def test_a_mail_servers_certificate_must_be_trusted_by_the_system(mailbox, tmp_path, monkeypatch):
+    authority, mailbox.tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(mailbox.tls)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    workflow = notify(to=f"{mailbox.address()}&mode=starttls", message="Hello")
+    assert "not delivered" in workflow.failure() and not mailbox.envelopes
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    workflow.output()
+    assert len(mailbox.envelopes) == 1
