@@ -40,5 +40,6 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word, list(known), n=1)
-    return f" Did you mean “{close[0]}”?" if close else ""
+    spellings = {name.casefold(): name for name in known}
+    close = get_close_matches(word.casefold(), spellings, n=1)
+    return f" Did you mean “{spellings[close[0]]}”?" if close else ""

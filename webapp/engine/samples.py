@@ -73,10 +73,8 @@ class Samples:
         fields = {name for item in self.input.sample for name in item}
         computed = self._place.node.computed.get(setting)
         for name, field, *_ in (path for path in computed.paths if path[1:]) if computed else ():
-            if name == "input" and field not in fields:
-                alike = [known for known in fields if known.casefold() == str(field).casefold()]
-                if advice := did_you_mean(alike[0] if alike else str(field), fields):
-                    return f"No item here has the field “{field}”.{advice}"
+            if name == "input" and field not in fields and (advice := did_you_mean(str(field), fields)):
+                return f"No item here has the field “{field}”.{advice}"
         return ""
 
     def preview(self, setting: Setting[Any]) -> Any:

@@ -18,7 +18,11 @@ class OpenPage(BrowserNode):
 
     url = Url("Address", required=True, placeholder="https://example.com/account")
     wait_for = Target("Wait for", f"Something that shows that the page is ready. {TARGET_HELP}")
-    any_status = Flag("Accept an error page", "Go on even if the site answers with a status such as 404.", more=True)
+    any_status = Flag(
+        "Accept error answers",
+        "Go on even if the site answers this, or a later click, with a status such as 404.",
+        more=True,
+    )
     timeout = Duration("Wait at most", "How long the page may take.", default=30, least=0.1, most=3600, more=True)
 
     def summary(self) -> str:

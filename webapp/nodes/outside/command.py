@@ -7,7 +7,7 @@ from webapp.engine.node import OutsideNode, Touch
 from webapp.engine.settings import Duration, Fields, Flag, LongText, Text, Values
 from webapp.engine.step import Step
 from webapp.errors import Refusal, Transient
-from webapp.values import MIB, Object, as_text, quoted, shorten
+from webapp.values import MIB, Object, as_text, quoted
 
 if TYPE_CHECKING:
     from webapp.nodes.outside.programs.running import Finished
@@ -48,14 +48,11 @@ class Command(OutsideNode):
     any_exit_code = Flag("Accept any exit code", "For programs such as grep, where 1 is no failure.", more=True)
 
     def summary(self) -> str:
-        return shorten(self._as_typed(), 80)
-
-    def touches(self) -> Iterable[Touch]:
-        return [Touch("command", self._as_typed())]
-
-    def _as_typed(self) -> str:
         typed = self.typed("arguments")
         return " ".join(map(as_text, typed)) if isinstance(typed, list) else as_text(typed)
+
+    def touches(self) -> Iterable[Touch]:
+        return [Touch("command", self.summary())]
 
     def each(self, step: Step) -> None:
         from webapp.nodes.outside.programs.running import Programs

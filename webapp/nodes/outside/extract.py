@@ -8,7 +8,7 @@ from webapp.nodes.outside.decimal_mark import MARKS, decimal_setting
 from webapp.nodes.outside.fetching import address_of
 from webapp.nodes.outside.selectors import Selector, SelectorFields, TableSelector
 from webapp.nodes.outside.url import Url, without_login
-from webapp.values import as_text, shorten
+from webapp.values import as_text
 
 PAGE_FIELDS = ("html", "text", "body")  # as Open Page, HTTP or Read File, and a whole answer give it
 
@@ -54,7 +54,7 @@ class Extract(Node):
             return "A table's rows"
         fields = self.typed("fields")
         what = ", ".join(fields) if isinstance(fields, dict) else ""
-        return shorten((what or "Text") + (f" of each {as_text(self.typed('each'))}" if self.has("each") else ""), 80)
+        return (what or "Text") + (f" of each {as_text(self.typed('each'))}" if self.has("each") else "")
 
     def faults(self) -> Iterable[Problem]:
         if self.has("table") and (self.has("each") or self.has("fields")):

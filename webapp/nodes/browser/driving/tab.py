@@ -14,7 +14,7 @@ from webapp.errors import Refusal, Transient
 from webapp.nodes.browser.driving.browser import Browser
 from webapp.nodes.browser.driving.faults import NotYet, is_page_changing, network_cause
 from webapp.nodes.browser.driving.traffic import Traffic
-from webapp.nodes.outside.url import checked_url, named
+from webapp.nodes.outside.url import checked_url, host_of, named
 from webapp.values import quoted
 
 T = TypeVar("T")
@@ -86,11 +86,16 @@ class Tab:
         """Around a click or typing. It ends once the requests that were started have ended."""
         self._traffic.forget_earlier()
         self._is_acting, self.acted_at = True, time.monotonic()
+        own_host = host_of(self.page.url)
         try:
             yield
             if not await self._traffic.settle(seconds := max(seconds, REQUEST_SECONDS), pause_ms=30):
                 self.notes.append(f"A request that the page started had no answer after {seconds:g} s.")
-            self.notes += self._traffic.rejected
+            for sentence, url in self._traffic.rejected.items():
+                # Other hosts are mostly trackers. If the site itself said no, the item must not count as delivered.
+                if host_of(url) == own_host and not self.destination.any_status:
+                    raise Refusal(f"{sentence} If that does no harm, tick “Accept error answers” on Open Page.")
+                self.notes.append(sentence)
         finally:
             self._is_acting, self.acted_at = False, time.monotonic()
 

@@ -15,7 +15,7 @@ _ROUNDS = 6  # of requests that follow on others: a page that polls is never qui
 class Traffic:
     def __init__(self, context: BrowserContext, pages: list[Page]) -> None:
         self.pending: set[Request] = set()
-        self.rejected: list[str] = []  # the sendings that failed
+        self.rejected: dict[str, str] = {}  # the sendings that failed, as sentences, each with its address
         self._context = context
         self._pages = pages
         self._listeners: dict[Any, Callable[[Any], None]] = {
@@ -78,5 +78,5 @@ class Traffic:
                 self._reject(request, f"failed with {request.failure}")
 
     def _reject(self, request: Request, outcome: str) -> None:
-        if request.method != "GET":
-            self.rejected.append(f"The page's {request.method} to {request.url.partition('?')[0]} {outcome}.")
+        if request.method != "GET" and request.resource_type != "ping":
+            self.rejected[f"The page's {request.method} to {request.url.partition('?')[0]} {outcome}."] = request.url
