@@ -88,3 +88,10 @@ def test_an_export_holds_no_secret_wherever_it_was_typed(as_json):
     use = node("Use", "set", fields={"s": f"Bearer {SECRET}"}) | {"note": SECRET}
     text = write_workflow(line(use, variables={"key": SECRET}, description=SECRET).plan.document, as_json=as_json)
     assert "Bearer {{ secrets.KEY }}" in text and TELLTALE not in text
+
+
+def test_a_secret_that_was_typed_in_an_encoding_is_in_no_export():
+    vault.set_secret("KEY", "open sesame")
+    workflow = line(node("Call", "http", url="https://example.com/?a=open%20sesame", headers={"b": "open sesame!"}))
+    exported = write_workflow(workflow.plan.document)
+    assert "sesame" not in exported and "{{ secrets.KEY }}!" in exported

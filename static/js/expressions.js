@@ -45,7 +45,8 @@ function open(field) {
   if (!matches.length || field.selectionStart !== field.selectionEnd) return close();
   list.replaceChildren(...matches.slice(0, MOST_SHOWN).map(option));
   field.closest(".field").append(list);
-  list.style.top = `${field.offsetTop + field.offsetHeight + 2}px`;
+  list.style.top = 0;
+  list.style.top = `${field.getBoundingClientRect().bottom - list.getBoundingClientRect().top + 4}px`;
   offer = { field, start: field.selectionStart - typed.length };
 }
 

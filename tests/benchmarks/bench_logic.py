@@ -1,4 +1,4 @@
-"""Logic nodes, Data Store and guards on 10, 10,000 and 100,000 items
+"""Nodes on 10, 10,000 and 100,000 items
 
 Whole runs in this process, each with its journal entry and its sync. Linear means at most 15 times the time and the
 memory for ten times the items. Memory is the peak that Python allocates, beyond the input.
@@ -31,6 +31,12 @@ LINES = {
     "Data Store Get": [node("Get", "data-store", key=KEY)],
     "Data Store Set": [node("Set", "data-store", operation="set", key=KEY, value="{{ input }}")],
     "Data Store Increment": [node("Add", "data-store", operation="increment", key="total")],
+    "Memory Set": [node("Set", "memory-set", collection="c", key="input.id", value="(stored ?? 0) + 1")],
+    "Memory Get": [node("Get", "memory-get", collection="c", key="input.id")],
+    "Runtime Memory": [node("Keep", "runtime-memory", operation="remember", memory="m", key=KEY, value=1, ttl=60)],
+    "Extract": [node("Pick", "extract", html="<h1>{{ input.title }}</h1>", fields={"title": "h1"})],
+    "Notify, to the inbox": [node("Tell", "notify", title=KEY)],
+    "Remove Duplicates": [node("Guard", "remove-duplicates", key="[input.id, run.id]")],
     "Changed": [node("Guard", "changed", key="input.id", value="input.price + run.id")],
     "Alert": [node("Guard", "alert", key="input.id", condition="input.price > 50")],
     "Cooldown": [node("Guard", "cooldown", key="input.id", seconds=60)],

@@ -35,7 +35,7 @@ def used_everywhere(text):
     workflow = line(
         node("Make", "set", fields={text: text, "id": text}),
         node("New", "remove-duplicates", key="input.id"),
-        node("Keep", "data-store", operation="set", key=text, value=text),
+        node("Keep", "data-store", operation="set", collection=text, key=text, value=text),
         node("Tell", "notify", title=text, message=text),
         node("End", "stop", message=text),
         variables={"region": text},

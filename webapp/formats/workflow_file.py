@@ -119,7 +119,11 @@ def _naming_secrets(settings: Any) -> Any:
             return {name: replace(inner) for name, inner in value.items()}
         if isinstance(value, list):
             return [replace(inner) for inner in value]
-        return pattern.sub(named, value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        # One that was typed in some encoding has no name to leave as.
+        between, found = pattern.split(value), [*map(named, pattern.finditer(value)), ""]
+        return "".join(mask(text) + name for text, name in zip(between, found, strict=True))
 
     return replace(settings) if names else settings
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from flask import Blueprint, Response, render_template, request, url_for
 
 from webapp.database import preferences
-from webapp.database.masking import mask
+from webapp.database.masking import MASK, mask
 from webapp.engine import forgetting, instances, workflows
 from webapp.memory import browse
 from webapp.memory.address import SCOPES, Address
@@ -29,13 +29,19 @@ class Usage(NamedTuple):
 
 def chosen() -> Selection:
     given = {name: request.values.get(name, "") for name in ("scope", "workflow", "instance", "collection")}
-    return Selection(with_hidden=False, **given)
+    selection = Selection(with_hidden=False, **given)
+    if MASK in selection.collection:  # a link hides any secret in a collection's name
+        names = {shelf.address.collection for shelf in browse.shelves(replace(selection, collection=""))}
+        if len(alike := [name for name in names if mask(name) == selection.collection]) == 1:
+            return replace(selection, collection=alike[0])
+    return selection
 
 
 @blueprint.app_template_global()
 def store_url(endpoint: str, place: Address | Selection, **more: Any) -> str:
     selection = Selection.of(place) if isinstance(place, Address) else place
     query = {name: getattr(selection, name) for name in ("scope", "workflow", "instance", "collection")} | more
+    query["collection"] = mask(query["collection"])
     return url_for(f"store.{endpoint}", **{name: value for name, value in query.items() if value})
 
 
@@ -96,7 +102,7 @@ def erase_on_confirming(selection: Selection, title: str, verb: str) -> Response
 def clear() -> Response | str:
     selection = chosen()
     if selection.collection:
-        what = f"the collection “{selection.collection}”"
+        what = f"the collection “{mask(selection.collection)}”"
     elif selection.workflow and selection.scope in ("", "workflow"):
         what = f"the memory of “{workflows.labels().get(selection.workflow, 'a deleted workflow')}”"
     else:
