@@ -85,6 +85,10 @@ class Setting(Generic[T]):
         """Checks a typed or computed value and gives what the node works with. Raises Refusal."""
         return value  # type: ignore[no-any-return]
 
+    def is_ready(self, column: list[Any], kinds: set[type]) -> bool:
+        """Whether these values, of these types, need no converting. One look at all spares a call for each."""
+        return type(self).convert is Setting.convert and Refusal not in kinds
+
     def refusal(self, cause: object) -> Refusal:
         return Refusal(f"{self.label}: {cause}")
 
@@ -258,6 +262,9 @@ class Fields(Setting[Object]):
             self.convert(typed)  # its shape is known already
         return parsed
 
+    def is_ready(self, column: list[Any], kinds: set[type]) -> bool:
+        return type(self).convert is Fields.convert and kinds == {dict} and not self.most
+
     def convert(self, value: Any) -> Object:
         if type(value) is not dict:
             raise Refusal(f"{quoted(value)} is not a mapping of names to values.")
@@ -310,8 +317,11 @@ class Formula(Setting[Any]):
 class Condition(Formula):
     widget = "condition"
 
+    def is_ready(self, column: list[Any], kinds: set[type]) -> bool:
+        return kinds == {bool}
+
     def convert(self, value: Any) -> bool:
-        return value if type(value) is bool else is_truthy(value)
+        return is_truthy(value)
 
 
 class Body(Setting[Any]):

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from webapp import clock
@@ -112,10 +112,9 @@ class Step:
         names.sandbox.seconds_used = self._script_seconds
         column = computed.evaluate(names)
         self._script_seconds = names.sandbox.seconds_used
+        if setting.is_ready(column, set(map(type, column))):
+            return column
         converted, convert = [], setting.convert
-        if Refusal not in map(type, column):
-            with suppress(Refusal):  # then it is done again, to learn for which items
-                return list(map(convert, column))
         for value in column:
             try:
                 converted.append(setting.refusal(value) if type(value) is Refusal else convert(value))
@@ -134,7 +133,8 @@ class Step:
 
     def give_each(self, values: Sequence[Any], port: str | None = None) -> None:
         ancestors, hold = self.item.ancestors, self.item.hold
-        self.send([Item(value if type(value) is dict else as_item(value), ancestors, hold) for value in values], port)
+        objects = values if set(map(type, values)) == {dict} else map(as_item, values)
+        self.send(list(map(Item, objects, repeat(ancestors), repeat(hold))), port)
 
     def give_merged(self, values: Iterable[Any]) -> None:
         """New items that each descend from all of the step's."""

@@ -1,5 +1,6 @@
 """One piece of JavaScript, evaluated for a whole column of rows at once."""
 
+from itertools import repeat
 from typing import Any
 
 from webapp.errors import Refusal
@@ -69,14 +70,16 @@ def _follow(path: scanner.Path, scope: Scope) -> list[Any]:
         raise _NeedsJavaScript
     values = [column.value] if isinstance(column, Same) else column
     for field in path[length:]:
-        values = [
-            value.get(field, UNDEFINED) if type(value) is dict and type(field) is str else _odd_field(value, field)
-            for value in values
-        ]
+        if type(field) is str and set(map(type, values)) == {dict}:
+            values = list(map(dict.get, values, repeat(field), repeat(UNDEFINED)))
+        else:
+            values = [_field_of(value, field) for value in values]
     return values * scope.count if isinstance(column, Same) else values
 
 
-def _odd_field(value: Any, field: str | int) -> Any:
+def _field_of(value: Any, field: str | int) -> Any:
+    if type(value) is dict and type(field) is str:
+        return value.get(field, UNDEFINED)
     if type(value) is list:
         if isinstance(field, int):
             return value[field] if field < len(value) else UNDEFINED

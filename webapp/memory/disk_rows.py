@@ -45,7 +45,7 @@ class DiskRows:
         return self._id
 
     def get(self, key: str) -> Entry | None:
-        row = db.run(f"{_SELECT} AND key = ?", (self._id, clock.now(), key)).fetchone()
+        row = (collection := self._id) and db.run(f"{_SELECT} AND key = ?", (collection, clock.now(), key)).fetchone()
         return Entry(*row) if row else None
 
     def scan(self, after: str) -> Iterator[Entry]:

@@ -21,6 +21,9 @@ def stored_key(value: Any) -> str:
 
 
 class AnyKey(FieldFormula):
+    def is_ready(self, column: list[Any], kinds: set[type]) -> bool:
+        return kinds == {str} and all(column) and max(map(len, column)) <= _LONGEST and "\0" not in "".join(column)
+
     def convert(self, value: Any) -> str:
         if type(value) is int:
             value = str(value)
