@@ -67,6 +67,12 @@ if __name__ == "__main__":
     threading.Thread(target=keep_fresh, args=(unpacked,), daemon=True).start()
 
     restore_environment()
+    if sys.platform == "win32":
+        import ctypes
+
+        # Children inherit the DLL folder that the bootloader set, but not one that is added like this.
+        os.add_dll_directory(str(unpacked))
+        ctypes.windll.kernel32.SetDllDirectoryW(None)
 
     from webapp.cli import main
 
