@@ -107,6 +107,15 @@ def test_a_feed_cannot_read_a_local_file(read, tmp_path):
     assert "private" not in str(read(declared).run().output)
 
 
+def test_entities_are_filled_in_but_cannot_swell_a_feed(read):
+    def repeating(text, times):
+        head = f'<?xml version="1.0"?>\n<!DOCTYPE rss [\n<!ENTITY x "{text}">\n]>'
+        return head + rss(f"<title>{'&x;' * times}</title>")
+
+    assert read(repeating("tea", 2)).output()[0]["title"] == "teatea"
+    assert "could swell it" in read(repeating("x" * 10_000, 2_000)).failure()
+
+
 def test_a_page_leads_to_its_feed(read, site):
     site.routes["/atom"] = ATOM
     page = '<html><link rel="alternate" type="application/atom+xml" href="atom"></html>'

@@ -17,10 +17,12 @@ from webapp import clock
 from webapp.errors import Refusal, Transient
 from webapp.nodes.outside.markup.text import text_of_html
 from webapp.nodes.outside.network.response import Response
-from webapp.values import UNDEFINED, Object, as_text, to_json
+from webapp.values import MIB, UNDEFINED, Object, as_text, to_json
 
 _ROOT = re.compile(r"<(?:\w+:)?(rss|feed|rdf|html)[\s>/]", re.IGNORECASE)
 _REFERENCES = re.compile(r"(?:&#(?:5[5-7]\d{3}|x0*d[89a-f][0-9a-f]{2});)+", re.IGNORECASE)
+_ENTITY = re.compile(r"<!ENTITY[^>]*")
+_MOST_FROM_ENTITIES = 10 * MIB
 _ADVERTISED = ", ".join(
     f'link[rel~="alternate"][type="application/{kind}"][href]' for kind in ("atom+xml", "rss+xml", "feed+json")
 )
@@ -60,6 +62,9 @@ def _from_xml(response: Response) -> tuple[str, list[Object]]:
     root = _root(response)
     if root in ("", "html"):
         raise _no_feed(response)
+    # feedparser drops entities that nest, but fills in a long one as often as it is named.
+    if max(map(len, _ENTITY.findall(response.text)), default=0) * response.text.count("&") > _MOST_FROM_ENTITIES:
+        raise Refusal(f"The feed at {response.request} declares XML entities that could swell it by over 10 MiB.")
     try:
         # As a stream, because feedparser would open text or bytes that spell a path or an address.
         feed = feedparser.parse(
