@@ -71,3 +71,12 @@ def program(data):
 @pytest.fixture
 def app(program):
     return program.start()
+
+
+@pytest.fixture(scope="module")
+def shared_app(tmp_path_factory):
+    """One running program for a whole module, on a data folder of its own."""
+    app = App(tmp_path_factory.mktemp("shared") / "data").start()
+    yield app
+    app.kill()
+    assert "Traceback" not in app.log.read_text()

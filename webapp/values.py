@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -31,6 +32,11 @@ def to_json(value: Any) -> str:
 
 def to_pretty_json(value: Any) -> str:
     return msgspec.json.format(to_json(value), indent=2)
+
+
+def in_json(text: str) -> str:
+    """Text as it is spelt inside a JSON string."""
+    return to_json(text)[1:-1]
 
 
 def from_json(text: str | bytes) -> Any:
@@ -77,6 +83,15 @@ def _whole_numbers(value: Any) -> Any:
     if isinstance(value, list):
         return [_whole_numbers(inner) for inner in value]
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e21 else value
+
+
+def map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy with each text in it changed. Names of fields stay."""
+    if isinstance(value, dict):
+        return {name: map_texts(inner, change) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [map_texts(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def as_text(value: Any) -> str:

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from tests.support.building import file_of, node, wired
-from tests.support.process import App
 from webapp.values import MIB
 
 COUNT = node("Count", "data-store", operation="increment", key="n")
@@ -11,11 +10,8 @@ SET = node("Set", "data-store", operation="set", key="{{ input.key }}", value="{
 
 
 @pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    app = App(tmp_path_factory.mktemp("api") / "data").start()
-    yield app
-    app.kill()
-    assert "Traceback" not in app.log.read_text()
+def app(shared_app):
+    return shared_app
 
 
 def test_a_workflow_is_imported_replaced_with_its_memory_and_deleted(app):

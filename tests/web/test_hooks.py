@@ -9,7 +9,7 @@ from werkzeug.test import Client
 
 from tests.support.building import file_of, graph, node, stored, wired
 from tests.support.holding import Gate, started
-from tests.support.process import App, until
+from tests.support.process import until
 from webapp.service import webhooks
 from webapp.values import MIB
 from webapp.web.hooks import answer_webhook
@@ -18,11 +18,8 @@ COUNT = node("Count", "data-store", operation="increment", key="n")
 
 
 @pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    app = App(tmp_path_factory.mktemp("hooks") / "data").start()
-    yield app
-    app.kill()
-    assert "Traceback" not in app.log.read_text()
+def app(shared_app):
+    return shared_app
 
 
 def hook(app, *nodes, **settings):

@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 from webapp.database import vault
 from webapp.errors import Refusal
-from webapp.values import QUOTED_LENGTH, TOO_DEEP, to_json
+from webapp.values import QUOTED_LENGTH, TOO_DEEP, in_json, to_json
 
 MASK = "••••••"
 SHORTEST = 4  # masking anything shorter would garble ordinary text, and so give it away
@@ -100,8 +100,7 @@ def _sensitive_parts(secret: str) -> set[str]:
 
 
 def _spellings(text: str) -> set[str]:
-    in_json = to_json(text)[1:-1]
-    found = {text, in_json, to_json(in_json)[1:-1], quote(text), quote(text, safe=""), quote_plus(text)}
+    found = {text, in_json(text), in_json(in_json(text)), quote(text), quote(text, safe=""), quote_plus(text)}
     found |= {repr(text)[1:-1], quote(text, safe="!'()*")}  # in Python's errors; by encodeURIComponent
     data = text.encode()
     if len(data) >= 6:

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from webapp.database import folder, vault
+from webapp.database import folder, processes, vault
 from webapp.database.connection import STORAGE_ERRORS, db, storage_refusal
 from webapp.errors import Refusal
 
@@ -34,9 +34,7 @@ def _version() -> int:
 
 
 def _upgrade() -> None:
-    from filelock import FileLock
-
-    with FileLock(folder.path("locks", "migrate")), db.alone() as writer:
+    with processes.file_lock("migrate"), db.alone() as writer:
         version = writer.execute("PRAGMA user_version").fetchone()[0]  # another process may have been first
         if 0 < version < len(MIGRATIONS):
             with closing(sqlite3.connect(folder.path(f"before-upgrade-{version}.db"))) as copy:

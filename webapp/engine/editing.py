@@ -2,15 +2,14 @@
 
 import copy
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from webapp.engine.document import Document, NodeSpec, camel_case
 from webapp.engine.node import NODE_TYPES, Trigger
 from webapp.engine.settings import Body, Formula
 from webapp.engine.workflows import MAX_NAME, unused_name
 from webapp.errors import Conflict, NotFound, Refusal
-from webapp.values import quoted
+from webapp.values import map_texts, quoted
 
 
 def add(document: Document, type: str, *, source: str = "", port: str = "", target: str = "") -> str:
@@ -105,7 +104,7 @@ def rename(document: Document, name: str, new_name: str) -> None:
     for other in document.nodes:
         for key, typed in other.settings.items():
             is_code = isinstance(NODE_TYPES[other.type].settings[key], Formula | Body) and isinstance(typed, str)
-            other.settings[key] = _in_texts(typed, in_code if is_code else in_braces)
+            other.settings[key] = map_texts(typed, in_code if is_code else in_braces)
 
 
 def keep_only(document: Document, names: set[str]) -> None:
@@ -119,14 +118,6 @@ def path_to(parent: str, field: str | int) -> str:
     if isinstance(field, str) and field.isidentifier():
         return f"{parent}.{field}"
     return f"{parent}[{field!r}]"
-
-
-def _in_texts(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {name: _in_texts(inner, change) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [_in_texts(inner, change) for inner in value]
-    return change(value) if isinstance(value, str) else value
 
 
 def _unused(document: Document, name: str) -> str:

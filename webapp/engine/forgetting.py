@@ -6,12 +6,13 @@ from itertools import chain, islice
 from typing import Any
 
 from webapp.database import db, processes
+from webapp.engine import retention
 from webapp.errors import Conflict
 from webapp.memory import browse, upkeep
 from webapp.memory import erase as memory_erase
 from webapp.memory.address import Address
 from webapp.memory.browse import STORED_SCOPES, Selection
-from webapp.values import as_text, counted, from_json, to_json
+from webapp.values import as_text, counted, from_json, in_json, to_json
 
 SHORTEST_QUOTE = 8  # shorter text, such as 1 or “ok”, turns up by chance in runs that never met the entry
 _QUOTE_LENGTH = 60  # records cut long text short, but never as short as this
@@ -85,7 +86,7 @@ def _covers(selection: Selection, address: Address) -> bool:
 
 def _values(selection: Selection) -> Iterator[str]:
     """As JSON: what the entries hold and have held, expired ones too."""
-    condition, key = ("collection = ? AND key = ?", [selection.key]) if selection.key else ("collection = ?", [])
+    condition, key = memory_erase.within_collection(selection)
     for shelf in browse.shelves(selection):
         sql = f"""SELECT value FROM entry WHERE {condition} UNION SELECT before FROM change WHERE {condition}
             UNION SELECT after FROM change WHERE {condition}"""
@@ -98,8 +99,7 @@ def _quotes(value: Any) -> Iterator[str]:
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _quotes(inner)
     elif len(text := as_text(value).strip()[:_QUOTE_LENGTH]) >= SHORTEST_QUOTE:
-        in_json = to_json(text)[1:-1]
-        yield from {text, in_json, to_json(in_json)[1:-1]}
+        yield from {text, escaped := in_json(text), in_json(escaped)}
 
 
 def _rows(table: str, text: str, id: str) -> Iterator[tuple[int, str]]:
@@ -110,8 +110,7 @@ def _rows(table: str, text: str, id: str) -> Iterator[tuple[int, str]]:
 
 
 def _unfinished() -> set[int]:
-    rows = db.run("SELECT id, process FROM run WHERE status != 'success' AND status = 'running'").fetchall()
-    return {id for id, process in rows if processes.is_alive(process)}
+    return {id for id, process in retention.recorded_as_running() if processes.is_alive(process)}
 
 
 def _refuse_unfinished(runs: set[int]) -> None:

@@ -79,6 +79,8 @@ class JournalEntry:
         if self._input is UNDEFINED:
             return ""
         try:
-            return to_json(mask(self._input)) if len(to_json(self._input)) <= MAX_INPUT else None
+            if len(text := to_json(self._input)) > MAX_INPUT:
+                return None
+            return text if (masked := mask(self._input)) is self._input else to_json(masked)
         except Refusal:
             return None  # nested too deep

@@ -221,7 +221,7 @@ class Trigger(Node):
 
 
 class OutsideNode(Node):
-    """A node that reaches outside, which it does only through `step.read` and `step.act`."""
+    """A node that reaches outside, which it does only through `step.outside`."""
 
     group = "outside"
 

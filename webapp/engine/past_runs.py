@@ -8,7 +8,7 @@ from webapp.engine.record import StepRecord
 from webapp.engine.run import ACTIVE, Run
 from webapp.errors import Conflict, NotFound
 from webapp.memory import history
-from webapp.values import quoted
+from webapp.values import in_json, quoted
 
 UNFINISHED = ("waiting", "running")
 
@@ -65,7 +65,7 @@ def newest(
         conditions.append("NOT dry")
     if containing:
         conditions.append("EXISTS (SELECT 1 FROM step WHERE step.run = run.id AND instr(lower(record), lower(?)))")
-        parameters.append(msgspec.json.encode(containing)[1:-1].decode())
+        parameters.append(in_json(containing))
     active = (
         [] if before or containing else [_in_progress(run) for run in list(ACTIVE.values()) if with_dry or not run.dry]
     )

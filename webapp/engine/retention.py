@@ -14,11 +14,14 @@ _RUNS_AT_ONCE = 500
 _SAMPLE = 200  # rows whose sizes stand for those of a table
 
 
+def recorded_as_running() -> list[tuple[int, str]]:
+    """Each run with its process, which may be gone."""
+    return db.run("SELECT id, process FROM run WHERE status != 'success' AND status = 'running'").fetchall()
+
+
 def recover() -> None:
     """Run rule 9."""
-    for run, process in db.run(
-        "SELECT id, process FROM run WHERE status != 'success' AND status = 'running'"
-    ).fetchall():
+    for run, process in recorded_as_running():
         if not processes.is_alive(process) or (process == processes.own() and run not in ACTIVE):
             with db.writing():
                 db.run(

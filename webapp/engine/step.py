@@ -75,7 +75,11 @@ class Step:
         return self._values
 
     def current(self, setting: Setting[T]) -> T:
-        return _raised(self.column(setting)[self.index])
+        return self.at(self.index, setting)
+
+    def at(self, index: int, setting: Setting[T]) -> T:
+        """The setting's value for any item of the step, for a node that works ahead of its current item."""
+        return _raised(self.column(setting)[index])
 
     def column(self, setting: Setting[T]) -> list[T | Refusal]:
         """The setting's value for each item, or the Refusal that says why it has none."""

@@ -10,9 +10,10 @@ from webapp.database import vault
 from webapp.database.masking import SHORTEST, mask
 from webapp.engine import workflows
 from webapp.engine.document import FORMAT, Document, NodeSpec
+from webapp.engine.editing import path_to
 from webapp.engine.node import NODE_TYPES
 from webapp.errors import Refusal, did_you_mean
-from webapp.values import from_json, quoted, to_pretty_json, to_stored
+from webapp.values import from_json, map_texts, quoted, to_pretty_json, to_stored
 
 
 def read_workflow(content: bytes) -> Document:
@@ -111,21 +112,14 @@ def _naming_secrets(settings: Any) -> Any:
     pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
 
     def named(match: re.Match[str]) -> str:
-        name = names[match[0]]
-        return f"{{{{ secrets.{name} }}}}" if name.isidentifier() else f"{{{{ secrets['{name}'] }}}}"
+        return f"{{{{ {path_to('secrets', names[match[0]])} }}}}"
 
-    def replace(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: replace(inner) for name, inner in value.items()}
-        if isinstance(value, list):
-            return [replace(inner) for inner in value]
-        if not isinstance(value, str):
-            return value
+    def replace(text: str) -> str:
         # One that was typed in some encoding has no name to leave as.
-        between, found = pattern.split(value), [*map(named, pattern.finditer(value)), ""]
-        return "".join(mask(text) + name for text, name in zip(between, found, strict=True))
+        between, found = pattern.split(text), [*map(named, pattern.finditer(text)), ""]
+        return "".join(mask(plain) + name for plain, name in zip(between, found, strict=True))
 
-    return replace(settings) if names else settings
+    return map_texts(settings, replace) if names else settings
 
 
 def _to_yaml(data: Any) -> str:

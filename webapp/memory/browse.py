@@ -12,7 +12,7 @@ from webapp.database import db, processes
 from webapp.errors import Refusal
 from webapp.memory.address import SCOPES, Address
 from webapp.memory.rows import Entry
-from webapp.values import quoted, to_json
+from webapp.values import in_json, quoted, to_json
 
 STORED_SCOPES = tuple(scope for scope in SCOPES if scope != "run")
 
@@ -104,7 +104,7 @@ def entries(
         conditions, parameters = "AND key = ?", [selection.key]
     if search:
         conditions += r" AND (key LIKE ? ESCAPE '\' OR value LIKE ? ESCAPE '\')"
-        parameters += [_containing(search), _containing(to_json(search)[1:-1])]
+        parameters += [_containing(search), _containing(in_json(search))]
     text = f"substr(value, 1, {_CLIP})" if clipped else "value"
     sql = f"""SELECT key, {text}, expires, modified, run FROM entry
         WHERE collection = ? AND key > ? AND (expires IS NULL OR expires > ?) {conditions} ORDER BY key LIMIT {batch}"""

@@ -11,11 +11,16 @@ _BATCH = 5_000  # rows in one transaction, so that runs get their turns in betwe
 def clear(selection: Selection) -> int:
     """Gives the number of live entries that were removed."""
     cleared = browse.count(selection)
-    condition, key = ("collection = ? AND key = ?", [selection.key]) if selection.key else ("collection = ?", [])
+    condition, key = within_collection(selection)
     for shelf in browse.shelves(selection):
         for table in ("claim", "entry", "change"):
             delete_in_batches(table, condition, shelf.id, *key)
     return cleared
+
+
+def within_collection(selection: Selection) -> tuple[str, list[str]]:
+    """The condition for its rows in one collection, and the parameters that follow that collection's ID."""
+    return ("collection = ? AND key = ?", [selection.key]) if selection.key else ("collection = ?", [])
 
 
 def delete_in_batches(table: str, condition: str, *parameters: object) -> None:

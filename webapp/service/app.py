@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -36,7 +35,6 @@ def serve(port: int | None, make_app: Callable[[int], Any], announce: Callable[[
     gc.freeze()  # or the collector would keep looking through all of the code
     processes.become_app(int(http.bind_addr[1]))
     listeners = Listeners()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         threading.Thread(target=http.serve, daemon=True).start()
         threading.Thread(target=keep_house, args=(stopping,), daemon=True).start()

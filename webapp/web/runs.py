@@ -39,9 +39,13 @@ def launch_as_asked(plan: Plan, *, dry: bool = False, input: str = "") -> int:
         given = from_json(text) if (text := form.get("input", input).strip()) else UNDEFINED
     except Refusal as refusal:
         raise Refusal(f"Input: {refusal}") from None
-    trigger = next((place.name for place in plan.triggers if place.name == form.get("trigger")), None)
+    trigger = _trigger_if_there(plan, form.get("trigger"))
     instance = form.get("instance", DEFAULT_INSTANCE)
     return launch(Run(plan, given, instance=instance, trigger=trigger, dry=dry or "dry" in form))
+
+
+def _trigger_if_there(plan: Plan, name: str | None) -> str | None:
+    return next((place.name for place in plan.triggers if place.name == name), None)
 
 
 def report(id: int, after: int = 0) -> dict[str, Any]:
@@ -114,7 +118,7 @@ def again(id: int) -> Response:
     if MASK in text:
         raise Refusal("This run's input held a secret, which was not kept. Use “Run with an input” in the editor.")
     plan = workflows.get(run.workflow).plan
-    trigger = next((place.name for place in plan.triggers if place.name == run.trigger), None)
+    trigger = _trigger_if_there(plan, run.trigger)
     input = from_json(text) if text else UNDEFINED
     new = launch(Run(plan, input, instance=run.instance, trigger=trigger, dry=bool(run.dry)))
     in_editor = "in_editor" in request.args

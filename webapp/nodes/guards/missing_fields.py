@@ -6,10 +6,9 @@ from typing import Any
 from webapp.engine.settings import Formula
 from webapp.errors import Refusal, did_you_mean
 from webapp.expressions.expression import Expression
+from webapp.expressions.scanner import Path
 from webapp.expressions.scope import Computed, Same, Scope
 from webapp.values import UNDEFINED, Object, quoted
-
-Path = tuple[str | int, ...]
 
 
 class FieldFormula(Formula):

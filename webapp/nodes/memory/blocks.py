@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from webapp.engine.node import Problem
+from webapp.engine.node import MemoryUse, Problem, Trait
 from webapp.engine.settings import Formula
 from webapp.engine.survey import Survey
 from webapp.expressions.expression import Expression
@@ -36,11 +36,19 @@ def seconds_left(entry: Entry | None, now: float) -> int | None:
 
 
 class MemoryBlock(MemoryNode):
+    """It only reads, unless it says otherwise."""
+
+    def traits(self) -> Trait:
+        return Trait.READS
+
+    def memory_use(self) -> MemoryUse:
+        return self.use(reads=True)
+
     def summary(self) -> str:
         return " › ".join(as_text(self.typed(key)) for key in ("collection", "key") if key in self.settings)
 
     def warnings(self, survey: Survey) -> Iterable[Problem]:
-        if (use := self.memory_use()) and use.reads:
+        if self.memory_use().reads:
             yield from checks.out_of_scope(self, survey)
         for setting, computed in self.computed.items():
             path = computed.path if isinstance(setting, Formula) and isinstance(computed, Expression) else None

@@ -1,4 +1,3 @@
-from webapp.engine.node import MemoryUse, Trait
 from webapp.engine.step import Step
 from webapp.nodes.memory.base import collection_setting, scope_setting
 from webapp.nodes.memory.blocks import MemoryBlock, key_setting, seconds_left
@@ -15,12 +14,6 @@ class MemoryGet(MemoryBlock):
     collection = collection_setting("Collection", "The name and scope that Memory Set stores under.")
     key = key_setting()
     scope = scope_setting("workflow")
-
-    def traits(self) -> Trait:
-        return Trait.READS
-
-    def memory_use(self) -> MemoryUse:
-        return self.use(reads=True)
 
     def each(self, step: Step) -> None:
         entry = self.open(step).get(self.key)

@@ -1,6 +1,5 @@
 from itertools import islice
 
-from webapp.engine.node import MemoryUse, Trait
 from webapp.engine.settings import Number
 from webapp.engine.step import Step
 from webapp.nodes.memory.base import collection_setting, scope_setting
@@ -25,12 +24,6 @@ class MemoryList(MemoryBlock):
     )
     limit = Number("Limit", "Entries on a page.", default=100, least=1, most=100, whole=True)
     scope = scope_setting("workflow")
-
-    def traits(self) -> Trait:
-        return Trait.READS
-
-    def memory_use(self) -> MemoryUse:
-        return self.use(reads=True)
 
     def each(self, step: Step) -> None:
         collection, now = self.collection, step.now()

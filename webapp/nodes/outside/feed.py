@@ -60,7 +60,7 @@ class Feed(FetchingNode):
         return shown(urls[0]) if len(urls) == 1 else counted(len(urls), "feed") if urls else ""
 
     def touches(self) -> Iterable[Touch]:
-        return [Touch("host", host) for host in dict.fromkeys(map(host_of, self._typed_urls()))]
+        return [Touch("host", host_of(url)) for url in self._typed_urls()]
 
     def _typed_urls(self) -> list[Any]:
         typed = self.fixed("url") or self.typed("url")
@@ -79,7 +79,7 @@ class Feed(FetchingNode):
         owners = []
         for index in range(len(step.items)):
             try:
-                requests = [self.request_to(url, index, ACCEPT) for url in self.at(index, Feed.urls)]
+                requests = [self.request_to(url, index, ACCEPT) for url in self.step.at(index, Feed.urls)]
             except Refusal as refusal:
                 self._results[index].append(refusal)
                 continue
@@ -106,4 +106,4 @@ def _read(client: "Client", request: Request) -> _Read:
     response = client.fetch(request)
     if address := advertised_in(response):
         response = client.fetch(response.request.led_to(address))
-    return _Read(feed, list(entries_of(response)))
+    return _Read(feed, entries_of(response))

@@ -1,19 +1,16 @@
 """What the nodes that speak HTTP have in common."""
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from webapp.engine.lineage import Item
 from webapp.engine.node import OutsideNode
-from webapp.engine.settings import Duration, Headers, Setting
-from webapp.errors import Refusal
+from webapp.engine.settings import Duration, Headers
 from webapp.nodes.outside.network.auth import Auth
 from webapp.nodes.outside.network.request import Request
 from webapp.values import MIB
 
 if TYPE_CHECKING:
     from webapp.nodes.outside.network.client import Client
-
-T = TypeVar("T")
 
 _FETCHED_FROM = "fetched from"  # among an item's ancestors; with its space, no node's output can have this name
 
@@ -44,15 +41,11 @@ class FetchingNode(OutsideNode):
 
         return self.step.outside.shared("http", lambda: Client(self.step.run.limits.read_mib * MIB))
 
-    def at(self, index: int, setting: Setting[T]) -> T:
-        """The setting's value for any item of the step, as requests are made ahead of their items."""
-        value = self.step.column(setting)[index]
-        if isinstance(value, Refusal):
-            raise Refusal(str(value))
-        return value
+    def headers_at(self, index: int) -> dict[str, str]:
+        return {name.lower(): text for name, text in self.step.at(index, FetchingNode.headers).items()}
 
     def request_to(self, url: str, index: int, usual_headers: dict[str, str], **parts: Any) -> Request:
-        headers = usual_headers | {name.lower(): text for name, text in self.at(index, FetchingNode.headers).items()}
-        if auth := self.at(index, FetchingNode.auth):
+        headers = usual_headers | self.headers_at(index)
+        if auth := self.step.at(index, FetchingNode.auth):
             headers["authorization"] = auth
-        return Request(url, headers=headers, timeout=self.at(index, FetchingNode.timeout), **parts)
+        return Request(url, headers=headers, timeout=self.step.at(index, FetchingNode.timeout), **parts)

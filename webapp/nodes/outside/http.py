@@ -125,14 +125,14 @@ class Http(FetchingNode):
             raise Refusal(f"Page {number:,}: {refusal}") from None
 
     def _request(self, index: int) -> Request:
-        url = with_query(self.at(index, Http.url), self.at(index, Http.query))
-        body = self.at(index, Http.body)
+        url = with_query(self.step.at(index, Http.url), self.step.at(index, Http.query))
+        body = self.step.at(index, Http.body)
         if body is UNDEFINED:
             raise Http.body.refusal("it is undefined. Check the names in the expression.")
         if is_blank(body):
             return self.request_to(url, index, {}, method=self.method)
         format = self.body_format
-        declared = {name.lower(): text for name, text in self.at(index, Http.headers).items()}.get("content-type", "")
+        declared = self.headers_at(index).get("content-type", "")
         if not self.has("body_format") and declared and "json" not in declared:
             format = "form" if declared.startswith(MEDIA_TYPES["form"]) else "text"
         content = encoded(as_sent(body, format), format)

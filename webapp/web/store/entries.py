@@ -45,9 +45,11 @@ def _typed_value() -> Any:
 
 def _typed_expiry() -> float | None:
     text = request.form.get("ttl", "").strip()
-    if text and not parse_duration(text):
+    if not text:
+        return None
+    if not (seconds := parse_duration(text)):
         raise Refusal("Forget after: it would be gone at once. Give a longer time, or leave it blank.")
-    return clock.now() + parse_duration(text) if text else None
+    return clock.now() + seconds
 
 
 def _chart(changes: list[ChangeRow]) -> dict[str, Any] | None:
@@ -57,8 +59,9 @@ def _chart(changes: list[ChangeRow]) -> dict[str, Any] | None:
         return None
     low, high = min(values), max(values)
     depths = [Fraction(high) - Fraction(value) for value in values]  # as floats they could overflow
+    deepest = max(depths) or 1
     points = [
-        (round(index * CHART_WIDTH / (len(values) - 1)), round(CHART_HEIGHT * depth / (max(depths) or 1)))
+        (round(index * CHART_WIDTH / (len(values) - 1)), round(CHART_HEIGHT * depth / deepest))
         for index, depth in enumerate(depths)
     ]
     return {"points": points, "low": low, "high": high, "width": CHART_WIDTH, "height": CHART_HEIGHT}

@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
-
-from webapp.database import folder
+from webapp.database import processes
 from webapp.database.preferences import RAISE_IT
 from webapp.durable_files import drafting, sync_folder
 from webapp.errors import Refusal, Transient
@@ -44,7 +42,7 @@ def using(path: Path, verb: str) -> Iterator[None]:
 def turn_at(path: Path) -> Iterator[None]:
     """Keeps other runs, of any process, away from the file."""
     number = zlib.crc32(os.fsencode(os.path.realpath(path).casefold())) % _LOCKS
-    with FileLock(folder.path("locks", f"file-{number}")).acquire(poll_interval=0.002):
+    with processes.file_lock(f"file-{number}").acquire(poll_interval=0.002):
         yield
 
 

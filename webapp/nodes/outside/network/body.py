@@ -11,7 +11,7 @@ from urllib.parse import quote
 from webapp.errors import Refusal
 from webapp.expressions.template import Join, join_text
 from webapp.nodes.outside.network.request import form_encoded
-from webapp.values import UNDEFINED, as_text, from_json, quoted, to_json
+from webapp.values import UNDEFINED, as_text, from_json, in_json, quoted, to_json
 
 MEDIA_TYPES = {
     "json": "application/json",
@@ -42,7 +42,7 @@ def _join_json(literals: Sequence[str], values: Sequence[Any]) -> Any:
         return join_text(literals, values)
     text = ""
     for literal, value, is_in_quotes in zip(literals, values, in_quotes(literals), strict=False):
-        written = to_json(as_text(value))[1:-1] if is_in_quotes else to_json(None if value is UNDEFINED else value)
+        written = in_json(as_text(value)) if is_in_quotes else to_json(None if value is UNDEFINED else value)
         text += literal + written
     return from_json(text + literals[-1])
 
