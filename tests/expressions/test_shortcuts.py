@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.building import graph, node
+from tests.support.building import graph, line, node
 from tests.support.evaluating import value_of
 from tests.support.strategies import nested, scalars
 from webapp.values import canonical
@@ -40,3 +40,25 @@ def test_a_result_does_not_depend_on_how_many_items_cross_at_once():
         [{"n": n} for n in range(20_001)]
     )
     assert output == [{"n": 2 * n + 20_002} for n in range(20_001)]
+
+
+def test_items_that_share_a_list_each_get_their_own_copy_of_it():
+    workflow = line(
+        node("Tag", "set", fields={"tags": ["a"]}), node("Add", "code", script="return { n: input.tags.push('b') }")
+    )
+    assert workflow.output([{}, {}]) == [{"n": 2}, {"n": 2}]
+
+
+def test_what_a_script_does_to_one_items_fields_is_gone_for_the_next():
+    script = "const was = [input.a, input.b]; input.a = 9; delete input.b; input.b = 9; return { was }"
+    output = line(node("Change", "code", script=script)).output([{"a": 1}, {"b": 2}, {}])
+    assert output == [{"was": [1, None]}, {"was": [None, 2]}, {"was": [None, None]}]
+
+
+def test_a_name_that_a_script_left_behind_does_not_hide_an_entry():
+    workflow = line(
+        node("Keep", "runtime-memory", operation="remember", memory="m", fields={"x": "{{ input.value }}"}),
+        node("Litter", "code", mode="all", script="globalThis['it' + 'em'] = 5; return {}"),
+        node("Match", "memory-match", memory="m", expression="item.x > 1"),
+    )
+    assert workflow.output([1, 2]) == [{}]

@@ -1,7 +1,7 @@
 """Carries a script's data into the sandbox and its results out: only what it reads, and each value once."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from types import GenericAlias
 from typing import Any
@@ -11,14 +11,14 @@ import msgspec
 from webapp.errors import Refusal
 from webapp.expressions.sandbox import Sandbox, explain
 from webapp.expressions.scanner import Path
-from webapp.expressions.scope import NAMESPACES, Column, Name, Same, Scope
+from webapp.expressions.scope import NAMESPACES, Column, Name, Same, Scope, field_of_each
 from webapp.values import MIB, UNDEFINED, from_json, to_json
 
 _ROWS_AT_ONCE = 10_000  # bounds the sandbox's memory, and how long Cancel waits
 _BYTES_AT_ONCE = MIB
 _SAMPLE = 8  # rows whose sizes stand for all
-_NO_PICK = -1  # reads as `undefined` in JavaScript
 _DEEPEST = 12  # below this, a value crosses whole
+_NOT_JSON = {Refusal, type(UNDEFINED)}
 _NOT_AN_OBJECT = list[Any] | str | int | float | bool | None
 
 
@@ -46,49 +46,50 @@ class Crossing:
         self._sandbox = sandbox
         self._source = source
         self._reads = _merged(paths)
+        self._namespaces = [name for name in NAMESPACES if name in self._reads]
         self._evaluator = sandbox.load(bytecode, self._reads)
         self._sent: dict[Name, list[Any]] = {}
 
     def evaluate(self, scope: Scope) -> list[Any]:
-        namespaces = [name for name in NAMESPACES if name in self._reads]
-        columns = [(name, fields, scope.column(name)) for name, fields in self._names(scope)]
+        columns = list(self._columns(scope))
         results: list[Any] = []
         at_once = _rows_at_once(columns) if scope.count > 1 else 1
         for start in range(0, scope.count, at_once):
             scope.check()
             rows = slice(start, min(start + at_once, scope.count))
-            packed = [self._pack(name, fields, column, rows) for name, fields, column in columns if column is not None]
-            results += self._call([rows.stop - start, namespaces, packed])
+            results += self._call([rows.stop - start, self._namespaces, [self._pack(*one, rows) for one in columns]])
         return results
 
-    def _names(self, scope: Scope) -> Iterable[tuple[Name, Fields]]:
+    def _columns(self, scope: Scope) -> Iterator[tuple[Name, Fields, Column]]:
         for name, fields in self._reads.items():
-            if name not in NAMESPACES:
-                yield (name,), fields
-            else:
+            if name in NAMESPACES:
                 for member, inner in (fields or dict.fromkeys(scope.members(name))).items():
-                    yield (name, member), inner
+                    if (column := scope.column((name, member))) is not None:
+                        yield (name, member), inner, column
+            elif (column := scope.column((name,))) is None:
+                continue
+            elif fields and isinstance(column, list) and set(map(type, column)) == {dict}:
+                # QuickJS reads a list for each field three times as fast as an object for each row.
+                yield from (((name, field), inner, field_of_each(column, field)) for field, inner in fields.items())
+            else:
+                yield (name,), fields, column
 
     def _pack(self, name: Name, fields: Fields, column: Column, rows: slice) -> list[Any]:
-        """The distinct values, which of them each row has (0: the first; None: its own), and those that are faults."""
+        """The values, and which of them each row has (0: the first; None: its own)."""
         picks: list[int] | int | None
         if isinstance(column, Same):
-            pool, picks = ([] if column.value is UNDEFINED else [column.value]), 0
-        elif len(name) == 1:
-            pool, picks = column[rows], None
-        else:
-            pool = list({id(value): value for value in column[rows] if value is not UNDEFINED}.values())
+            pool, picks = [column.value], 0
+        elif name[0] in NAMESPACES:
+            pool = list({id(value): value for value in column[rows]}.values())
             places = {id(value): place for place, value in enumerate(pool)}
-            picks = [places.get(id(value), _NO_PICK) for value in column[rows]]
-        faults = None
-        if len(name) > 1:
-            faults = {place: str(value) for place, value in enumerate(pool) if isinstance(value, Refusal)}
-            pool = [None if isinstance(value, Refusal) else value for value in pool]
+            picks = [places[id(value)] for value in column[rows]]
+        else:
+            pool, picks = column[rows], None
         sent = self._sent.get(name)
         if picks is not None and sent is not None and len(sent) == len(pool) and all(map(operator.is_, sent, pool)):
-            return [name, None, picks, faults]
+            return [name, picks]
         self._sent[name] = pool
-        return [name, _project(pool, fields), picks, faults]
+        return [name, picks, *_as_json(pool, fields)]
 
     def _call(self, data: list[Any]) -> list[Any]:
         try:
@@ -104,13 +105,13 @@ class Crossing:
         return values  # type: ignore[no-any-return]
 
 
-def _rows_at_once(columns: list[tuple[Name, Fields, Column | None]]) -> int:
+def _rows_at_once(columns: list[tuple[Name, Fields, Column]]) -> int:
     """Fewer where rows are large, so that items which each fit in the sandbox need not all fit at once."""
     size = 1
     for name, fields, column in columns:
-        if isinstance(column, list) and len(name) == 1:
+        if isinstance(column, list) and name[0] not in NAMESPACES:
             sample = column[:: len(column) // _SAMPLE + 1]
-            size += len(to_json(_project(sample, fields))) // len(sample)
+            size += len(to_json(_as_json(sample, fields))) // len(sample)
     return min(_BYTES_AT_ONCE // size + 1, _ROWS_AT_ONCE)
 
 
@@ -128,5 +129,10 @@ def _fields(paths: Iterable[Path]) -> Fields:
     return _Read({field: _fields(rest) for field, rest in rests.items()})
 
 
-def _project(values: list[Any], fields: Fields) -> list[Any]:
-    return values if fields is None else msgspec.convert(values, fields.shape)
+def _as_json(values: list[Any], fields: Fields) -> tuple[list[Any], list[tuple[int, str | None]]]:
+    """Those fields of the values, and the places of any that are undefined or a fault, with what that says."""
+    gaps = []
+    if not _NOT_JSON.isdisjoint(map(type, values)):
+        gaps = [(at, str(value) if value else None) for at, value in enumerate(values) if type(value) in _NOT_JSON]
+        values = [None if type(value) in _NOT_JSON else value for value in values]
+    return values if fields is None else msgspec.convert(values, fields.shape), gaps

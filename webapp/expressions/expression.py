@@ -1,13 +1,12 @@
 """One piece of JavaScript, evaluated for a whole column of rows at once."""
 
-from itertools import repeat
 from typing import Any
 
 from webapp.errors import Refusal
 from webapp.expressions import scanner
 from webapp.expressions.crossing import Crossing
 from webapp.expressions.sandbox import compile_script
-from webapp.expressions.scope import NAMESPACES, Same, Scope
+from webapp.expressions.scope import NAMESPACES, Same, Scope, field_of_each
 from webapp.values import UNDEFINED
 
 
@@ -70,16 +69,16 @@ def _follow(path: scanner.Path, scope: Scope) -> list[Any]:
         raise _NeedsJavaScript
     values = [column.value] if isinstance(column, Same) else column
     for field in path[length:]:
-        if type(field) is str and set(map(type, values)) == {dict}:
-            values = list(map(dict.get, values, repeat(field), repeat(UNDEFINED)))
-        else:
+        try:
+            values = field_of_each(values, str(field))
+        except TypeError:
             values = [_field_of(value, field) for value in values]
     return values * scope.count if isinstance(column, Same) else values
 
 
 def _field_of(value: Any, field: str | int) -> Any:
-    if type(value) is dict and type(field) is str:
-        return value.get(field, UNDEFINED)
+    if type(value) is dict:
+        return value.get(str(field), UNDEFINED)
     if type(value) is list:
         if isinstance(field, int):
             return value[field] if field < len(value) else UNDEFINED

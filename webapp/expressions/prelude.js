@@ -16,21 +16,18 @@
   }
 
   function check(key, value) {
-    if (typeof value !== "number") return value;
+    if (typeof value !== "number" || (value < 9e15 && value > -9e15)) return value;
     if (!Number.isFinite(value)) throw new RangeError(`${key ? `“${key}”` : "the result"} is ${value}, which JSON cannot hold`);
     if (!isUnsafe(value)) return value;
     if (bigFloats.has(value)) return rawJSON(value.toExponential());
     throw new RangeError(`${value} is past 2^53 and may have been rounded. Calculate with BigInt(…) to keep it exact`);
   }
 
-  // JSON for a result, or a primitive that prints as its JSON.
   function write(result) {
-    if (typeof result === "boolean" || (typeof result === "number" && result < 9e15 && result > -9e15)) return result;
     if (result instanceof Promise) throw new TypeError("the result is a Promise, and nothing can be awaited here");
-    const quick = stringify(result);
-    // NaN shows as null, a rounded integer as many digits, and half a character as an escape.
-    if (!/null|\d{16}|\\ud/.test(quick)) return quick;
-    return stringify(result, check).replace(/\\\\|\\ud[89a-f]../g, (escape) => (escape.length > 2 ? "\ufffd" : escape));
+    const text = stringify(result, check);
+    if (!text?.includes("\\ud")) return text; // which is how half a character shows
+    return text.replace(/\\\\|\\ud[89a-f]../g, (escape) => (escape.length > 2 ? "\ufffd" : escape));
   }
 
   BigInt.prototype.toJSON = function () { return rawJSON(this.toString()); };
@@ -69,42 +66,52 @@
   }
 
   // Gives `outputs.x` and `secrets.X` a getter, so that a fault in one counts only if it is read.
-  function bindMember([space, member], read) {
-    Object.defineProperty((global[space] ??= {}), member, { get: read, enumerable: true, configurable: true });
+  function bindMember(space, member, pick, { values, faults }) {
+    const get = () => {
+      if (faults.has(pick())) throw new Error(faults.get(pick()));
+      return values[pick()];
+    };
+    Object.defineProperty(space, member, { get, enumerable: true, configurable: true });
+  }
+
+  function unpack(values, gaps) {
+    for (const [place] of gaps) values[place] = undefined;
+    return { values, faults: new Map(gaps.filter(([, fault]) => fault !== null)) };
   }
 
   // `pools` keeps each name's values between calls, so that what has not changed is not sent again.
   return (script, pools = {}) => (text, hasBigNumbers) => {
     const [count, spaces, columns] = hasBigNumbers ? parse(text, revive) : parse(text);
-    const varying = [];
+    // Where each row has a value of its own. An object that came field by field is one object, refilled for each row.
+    const holders = [], fields = [], lists = [], refilled = new Map();
     let row = 0;
     for (const space of spaces) global[space] = {};
-    for (const [name, pool, picks, faults] of columns) {
-      const values = (pools[name] = pool ?? pools[name]);
-      const read = () => {
-        const pick = picks === null ? row : picks === 0 ? 0 : picks[row];
-        if (faults !== null && pick in faults) throw new Error(faults[pick]);
-        return values[pick];
-      };
-      if (name.length > 1) bindMember(name, read);
-      else if (picks === 0) global[name[0]] = values[0];
-      else varying.push([name[0], picks === null ? values : picks.map((pick) => values[pick])]);
+    for (const [path, picks, values, gaps] of columns) {
+      const [name, field] = path, pool = values ? (pools[path] = unpack(values, gaps)) : pools[path];
+      if (spaces.includes(name)) bindMember(global[name], field, () => (picks === 0 ? 0 : picks[row]), pool);
+      else if (picks === 0) global[name] = pool.values[0];
+      else {
+        if (field !== undefined && !refilled.has(name)) refilled.set(name, (global[name] = { __proto__: null }));
+        holders.push(refilled.get(name) ?? global);
+        fields.push(field ?? name);
+        lists.push(values);
+      }
     }
 
-    const results = new Array(count), missing = [], errors = [];
+    const results = [], missing = [], errors = [], width = lists.length;
     for (; row < count; row++) {
-      for (let index = 0; index < varying.length; index++) global[varying[index][0]] = varying[index][1][row];
+      for (let index = 0; index < width; index++) holders[index][fields[index]] = lists[index][row];
       try {
-        // Written at once, as the next row may change an object that both can reach.
-        const written = write(script());
-        if (written === undefined) missing.push(row);
-        results[row] = written ?? 0;
+        const result = script();
+        // Those print as their JSON. Others are written at once, as the next row may change what both can reach.
+        if (typeof result === "boolean" || (typeof result === "number" && result < 9e15 && result > -9e15)) results[row] = result;
+        else if ((results[row] = write(result)) === undefined) missing.push(row), (results[row] = 0);
       } catch (error) {
         errors.push([row, ...describe(error)]);
         results[row] = 0;
       }
     }
-    for (const [name] of columns) global[name[0]] = undefined; // `stored` and `item` mean nothing to the next script
+    for (const [[name]] of columns) global[name] = undefined; // `stored` and `item` mean nothing to the next script
     return `[[${results.join()}],${stringify(missing)},${stringify(errors)}]`;
   };
 })();

@@ -1,9 +1,11 @@
 """What an expression is evaluated against: names, each with a value for every row."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any, NamedTuple, Protocol
 
 from webapp.expressions.sandbox import Sandbox
+from webapp.values import UNDEFINED
 
 # Their members are looked up one by one, and one that is a Refusal fails only the rows that read it.
 NAMESPACES = ("outputs", "secrets")
@@ -18,6 +20,11 @@ class Same(NamedTuple):
 
 
 Column = list[Any] | Same
+
+
+def field_of_each(objects: list[Any], field: str) -> list[Any]:
+    """Raises TypeError if one of them is no object."""
+    return list(map(dict.get, objects, repeat(field), repeat(UNDEFINED)))
 
 
 class Scope(Protocol):

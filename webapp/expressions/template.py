@@ -1,7 +1,6 @@
 """Text with `{{ }}` in it, and mappings and lists of such text."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from webapp.errors import Refusal
@@ -56,6 +55,28 @@ class Combined:
         return results
 
 
+class Fielded:
+    """An object, without its undefined fields. It is filled a field at a time, which spares a call for each row."""
+
+    def __init__(self, parts: dict[str, Computed]) -> None:
+        self.paths = frozenset().union(*(part.paths for part in parts.values()))
+        self._parts = parts
+
+    def evaluate(self, scope: Scope) -> list[Any]:
+        objects: list[Any] = [{} for _ in range(scope.count)]
+        faults: dict[int, Refusal] = {}
+        for name, part in self._parts.items():
+            column = part.evaluate(scope)
+            for fields, value in zip(objects, column):  # noqa: B905 - they match, and checking slows short ones
+                if value is not UNDEFINED:
+                    fields[name] = value
+            if Refusal in map(type, column):
+                faults = {row: value for row, value in enumerate(column) if type(value) is Refusal} | faults
+        for row, fault in faults.items():
+            objects[row] = fault
+        return objects
+
+
 def parse_template(typed: Any, join: Join = join_text) -> Computed:
     """Text that is exactly one `{{ }}` gives an Expression, whose value keeps its type."""
     if isinstance(typed, str):
@@ -71,9 +92,4 @@ def parse_template(typed: Any, join: Join = join_text) -> Computed:
         return Fixed(typed)
     if isinstance(typed, list):
         return Combined(parts, lambda values: [None if value is UNDEFINED else value for value in values])
-    return Combined(parts, partial(_mapping, list(typed)))
-
-
-def _mapping(names: list[str], values: Sequence[Any]) -> dict[str, Any]:
-    fields = dict(zip(names, values))  # noqa: B905 - they match, and checking would double the cost
-    return {name: value for name, value in fields.items() if value is not UNDEFINED} if UNDEFINED in values else fields
+    return Fielded(dict(zip(typed, parts, strict=True)))

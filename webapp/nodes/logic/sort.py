@@ -5,6 +5,8 @@ from webapp.engine.settings import Choice, Formula
 from webapp.engine.step import Step
 from webapp.values import UNDEFINED, as_text, canonical
 
+_NO_VALUE = {type(None), type(UNDEFINED)}
+
 
 class Sort(Node):
     type = "sort"
@@ -28,10 +30,11 @@ class Sort(Node):
 
     def run(self, step: Step) -> None:
         items, keys = step.evaluated(Sort.by)
-        present = [index for index, key in enumerate(keys) if key is not None and key is not UNDEFINED]
-        absent = sorted(set(range(len(keys))).difference(present)) if len(present) < len(keys) else []
-        kinds = {type(keys[index]) for index in present}
-        if not (kinds <= {int, float} or kinds == {str}):
+        kinds, present, absent = set(map(type, keys)), list(range(len(keys))), []
+        if not kinds.isdisjoint(_NO_VALUE):
+            absent = [index for index in present if type(keys[index]) in _NO_VALUE]
+            present = [index for index in present if type(keys[index]) not in _NO_VALUE]
+        if not (kinds <= {int, float, *_NO_VALUE} or kinds <= {str, *_NO_VALUE}):
             keys = [_comparable(key) for key in keys]
         present.sort(key=keys.__getitem__, reverse=self.order == "descending")
         step.send([items[index] for index in present + absent])
