@@ -9,6 +9,7 @@ from webapp.values import Object, shorten, to_json
 SAMPLE_BYTES = 24_000
 _SMALL = 1_000  # characters, for an item that is quoted beside a failure or a skip
 _LONG_LIST = 200
+_NESTING = (dict, list)
 _ELEMENTS = 5  # of a list in an item that is too large to keep whole
 
 Mask = Callable[[Any], Any]
@@ -16,7 +17,7 @@ Mask = Callable[[Any], Any]
 
 def bounded(values: list[Object], mask: Mask) -> list[Object]:
     # A look at the first spares encoding large items only to learn that they are large.
-    may_fit = not values or not _has_long_list(values[0], 2)
+    may_fit = not values or not long_list_in(values[0])
     may_fit = may_fit and (len(values) < 2 or len(to_json(values[0])) < SAMPLE_BYTES // 10)
     if may_fit and len(to_json(values)) <= SAMPLE_BYTES:
         return mask(values)  # type: ignore[no-any-return]
@@ -27,17 +28,17 @@ def bounded(values: list[Object], mask: Mask) -> list[Object]:
     return kept
 
 
-def _has_long_list(fields: Object, depth: int) -> bool:
-    for value in fields.values():
-        if type(value) is list and len(value) > _LONG_LIST:
-            return True
-        if type(value) is dict and depth and _has_long_list(value, depth - 1):
-            return True
-    return False
+def long_list_in(value: Any, depth: int = 3) -> list[Any]:
+    """The first that lies near the top, or an empty one."""
+    if type(value) is dict and depth:
+        for inner in value.values():
+            if type(inner) in _NESTING and (found := long_list_in(inner, depth - 1)):
+                return found
+    return value if type(value) is list and len(value) > _LONG_LIST else []
 
 
 def small(item: Object, mask: Mask) -> Object:
-    if not _has_long_list(item, 2) and len(to_json(item)) <= _SMALL:
+    if not long_list_in(item) and len(to_json(item)) <= _SMALL:
         return mask(item)  # type: ignore[no-any-return]
     return _clip(item, [_SMALL], mask)  # type: ignore[no-any-return]
 

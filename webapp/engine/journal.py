@@ -9,6 +9,7 @@ from typing import Any
 from webapp import clock
 from webapp.database import db, processes
 from webapp.database.masking import mask
+from webapp.engine.clipping import long_list_in
 from webapp.engine.record import StepRecord
 from webapp.errors import Refusal
 from webapp.memory.address import Address
@@ -16,6 +17,7 @@ from webapp.values import UNDEFINED, shorten, to_json
 
 MAX_INPUT = 64_000  # characters of JSON that are kept, to run again with
 
+_ELEMENTS_TRIED = 1_000
 _RANDOM_BITS = 11
 _guard = threading.Lock()
 _last_id = 0
@@ -79,7 +81,9 @@ class JournalEntry:
         if self._input is UNDEFINED:
             return ""
         try:
-            if len(text := to_json(self._input)) > MAX_INPUT:
+            # The start of a long list spares encoding all of a large input only to learn that it is large.
+            start = long_list_in(self._input)[:_ELEMENTS_TRIED]
+            if len(to_json(start)) > MAX_INPUT or len(text := to_json(self._input)) > MAX_INPUT:
                 return None
             return text if (masked := mask(self._input)) is self._input else to_json(masked)
         except Refusal:

@@ -16,8 +16,8 @@ class Hold:
 
     __slots__ = ("claims", "count", "has_failed", "parents")
 
-    def __init__(self, parents: Iterable["Hold | None"], claims: Sequence[Claim] = ()) -> None:
-        self.parents = [parent for parent in dict.fromkeys(parents) if parent]
+    def __init__(self, parents: Sequence["Hold"], claims: Sequence[Claim] = ()) -> None:
+        self.parents = parents
         self.claims = claims
         self.count = 1  # for the step that made it
         self.has_failed = False

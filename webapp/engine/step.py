@@ -147,7 +147,7 @@ class Step:
 
     def merged(self, items: Sequence[Item]) -> Item:
         """An item that descends from all of these."""
-        holds = [item.hold for item in items if item.hold]
+        holds = list(dict.fromkeys(item.hold for item in items if item.hold))
         return Item(items[0].value, common_ancestors(items), self._open(Hold(holds)) if holds else None)
 
     def derived(self, parent: Item, value: Any) -> Item:
@@ -155,7 +155,7 @@ class Step:
 
     def claiming(self, item: Item, *claims: Claim) -> Item:
         """The item, now carrying claims that become memory once all that descends from it has left the workflow."""
-        return Item(item.value, item.ancestors, self._open(Hold([item.hold], claims)))
+        return Item(item.value, item.ancestors, self._open(Hold([item.hold] if item.hold else (), claims)))
 
     def send(self, items: Sequence[Item], port: str | None = None) -> None:
         if items:

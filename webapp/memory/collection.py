@@ -3,8 +3,9 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from webapp import clock
 from webapp.database.preferences import RAISE_IT
@@ -20,8 +21,7 @@ if TYPE_CHECKING:
 _FEW = 50
 
 
-@dataclass(slots=True)
-class Claim:
+class Claim(msgspec.Struct):
     """A write that waits until its item has been delivered, and meanwhile keeps other runs off the key."""
 
     collection: "Collection"
@@ -153,18 +153,21 @@ class Collection:
             self._write(key, self._rows.get(key), after, author, claim.number)
 
     def settle_all(self, claims: Sequence[Claim]) -> None:
-        """The first few go singly, so that the run view shows them. Sole claims after those go in bulk."""
-        in_bulk: defaultdict[tuple[float | None, str], dict[int, str]] = defaultdict(dict)
-        for index, claim in enumerate(claims):
-            if claim.is_sole and index >= _FEW:
-                in_bulk[claim.ttl, claim.author.node][claim.number] = claim.key
+        """Sole claims that are alike go in bulk."""
+        alike: defaultdict[tuple[str, float | None, Author], dict[int, str]] = defaultdict(dict)
+        for claim in claims:
+            if claim.is_sole and claim.text:
+                alike[claim.text, claim.ttl, claim.author][claim.number] = claim.key
             else:
                 self.settle(claim)
-        for (ttl, node), keys in in_bulk.items():
+        for (text, ttl, author), keys in alike.items():
             self._memory.enter(self.address)
             self._memory.reserved[self.address[:3]] -= len(keys)
-            self._written = None
-            self._rows.settle_sole(keys, _expiry(ttl), Author(claims[0].author.run, node))
+            stood = self._rows.settle_sole(keys, expires := _expiry(ttl), author)
+            if self._written is not None:
+                self._written += stood
+            for key in stood[:_FEW]:
+                self._memory.observe("changed", self.address, key, None, Entry(key, text, expires, 0, author.run))
 
     def hand_back(self, claim: Claim) -> bool:
         self._memory.enter(self.address)

@@ -124,7 +124,7 @@ class DiskRows:
         last = db.run(sql, (self._created(), processes.own(), run, text, to_json(keys))).lastrowid or 0
         return range(last - len(keys) + 1, last + 1)
 
-    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> None:
+    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> list[str]:
         standing = "FROM claim WHERE id IN (SELECT value FROM json_each(?1))"
         given = (to_json(list(keys)), expires, clock.now(), author.run)
         db.run(
@@ -135,7 +135,9 @@ class DiskRows:
             given,
         )
         db.run(f"{_RECORD} SELECT collection, key, ?3, ?4, ?5, NULL, NULL, value, ?2 {standing}", (*given, author.node))
+        stood = [key for (key,) in db.run(f"SELECT key {standing}", given[:1])]
         db.run(f"DELETE {standing}", given[:1])
+        return stood
 
     def drop_claim(self, key: str, number: int) -> bool:
         return db.run("DELETE FROM claim WHERE id = ?", (number,)).rowcount > 0

@@ -85,10 +85,11 @@ class RamRows:
     def add_claims(self, keys: Sequence[str], text: str, run: int | None) -> Sequence[int]:
         return [self.add_claim(key, text, run) for key in keys]
 
-    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> None:
-        for number, key in keys.items():
-            if text := self._claims.get(key, {}).pop(number, None):
-                self.write(key, None, Entry(key, text, expires, clock.now(), author.run), author)
+    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> list[str]:
+        stood = {key: text for number, key in keys.items() if (text := self._claims.get(key, {}).pop(number, None))}
+        for key, text in stood.items():
+            self.write(key, None, Entry(key, text, expires, clock.now(), author.run), author)
+        return list(stood)
 
     def drop_claim(self, key: str, number: int) -> bool:
         own = self._claims.get(key, {})

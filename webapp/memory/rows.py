@@ -27,7 +27,7 @@ class Entry(msgspec.Struct, gc=False):
         return self.expires is None or self.expires > now
 
 
-class Author(msgspec.Struct, gc=False):
+class Author(msgspec.Struct, gc=False, frozen=True):
     run: int | None  # None for a change made by hand
     node: str
 
@@ -61,8 +61,8 @@ class Rows(Protocol):
 
     def add_claims(self, keys: Sequence[str], text: str, run: int | None) -> Sequence[int]: ...
 
-    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> None:
-        """Makes entries of those of these claims, by number, that still stand. Their keys have no live entry."""
+    def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> list[str]:
+        """Makes entries of those claims, by number, that still stand, and gives their keys, which had no live entry."""
 
     def drop_claim(self, key: str, number: int) -> bool:
         """Whether it still stood."""

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress, count, islice
 
 from webapp.durations import UNITS
 from webapp.engine.lineage import Item
@@ -113,25 +114,20 @@ class RemoveDuplicates(Guard):
         unseen, lifetime = set(collection.unseen(keys, ttl)), with_slack(ttl)
         new: dict[str, Item] = {}
         skipped: list[str] = []
-        seen: list[Item] = []
-        reasons = []
-        for item, key, group in zip(items, keys, groups, strict=True):
-            if key in unseen:
-                unseen.remove(key)
-                if group not in starting:
-                    new[key] = item
-                    continue
+        is_seen = [True] * len(items)
+        for index in compress(count(), map(unseen.__contains__, keys)):
+            unseen.remove(key := keys[index])  # so that a later item with this key is seen
+            if groups[index] in starting:
                 skipped.append(key)
-            if len(seen) < SAMPLE_ITEMS:
-                why = "It was there on the first run." if group in starting else "An item with this key came before."
-                reasons.append((item, why, key))
-            seen.append(item)
+            else:
+                new[key], is_seen[index] = items[index], False
         collection.settle_all(collection.claim_unseen(skipped, True, lifetime))
         claims = collection.claim_unseen(list(new), True, lifetime)
-        for item, why, key in reasons:
+        for item, key, group in islice(compress(zip(items, keys, groups, strict=True), is_seen), SAMPLE_ITEMS):
+            why = "It was there on the first run." if group in starting else "An item with this key came before."
             self.explain(step, item, why, collection, key)
         step.send(list(map(step.claiming, new.values(), claims)), "new")
-        step.send(seen, "seen")
+        step.send(list(compress(items, is_seen)), "seen")
 
     def _keyed(self, step: Step) -> tuple[Sequence[Item], Sequence[str], Sequence[str]]:
         """The items that have a key and a group, with those. The other items fail."""
