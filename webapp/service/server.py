@@ -9,15 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 from cheroot import wsgi
-from cheroot.server import HTTPConnection
 
 from webapp.database.masking import log_unexpected
 from webapp.errors import Refusal
+from webapp.service.connection import Connection
 
 HOST = "127.0.0.1"
 
 _IDLE_SECONDS = 30
-_LINGER_SECONDS = 0.02
 _MOST_UNREAD = 16 * 1024 * 1024
 _OPEN_FILES = 10_240  # the most that macOS allows
 
@@ -27,7 +26,7 @@ class _Workers:
 
     def __init__(self, server: wsgi.Server) -> None:
         self._server = server
-        self._idle: list[queue.SimpleQueue[HTTPConnection]] = []  # the last to finish is used first, so spares end
+        self._idle: list[queue.SimpleQueue[Connection]] = []  # the last to finish is used first, so spares end
 
     def start(self) -> None:
         pass
@@ -35,14 +34,14 @@ class _Workers:
     def stop(self, timeout: float) -> None:
         pass  # the threads are daemons, and the app has cancelled their runs
 
-    def put(self, connection: HTTPConnection) -> None:
+    def put(self, connection: Connection) -> None:
         try:
             self._idle.pop().put(connection)
         except IndexError:
             threading.Thread(target=self._work, args=(connection,), daemon=True).start()
 
-    def _work(self, connection: HTTPConnection) -> None:
-        inbox: queue.SimpleQueue[HTTPConnection] = queue.SimpleQueue()
+    def _work(self, connection: Connection) -> None:
+        inbox: queue.SimpleQueue[Connection] = queue.SimpleQueue()
         while True:
             self._serve(connection)
             self._idle.append(inbox)
@@ -56,10 +55,9 @@ class _Workers:
                 else:
                     return
 
-    def _serve(self, connection: HTTPConnection) -> None:
+    def _serve(self, connection: Connection) -> None:
         try:
-            while (keep_open := connection.communicate()) and self._has_more(connection):
-                pass
+            keep_open = connection.serve()
         except OSError:
             keep_open = False  # the caller hung up
         except Exception:
@@ -70,16 +68,6 @@ class _Workers:
         else:
             connection.close()
 
-    def _has_more(self, connection: HTTPConnection) -> bool:
-        """Waits a moment for a busy caller's next request, as handing the connection back and forth costs more."""
-        connection.socket.settimeout(_LINGER_SECONDS)
-        try:
-            return bool(connection.rfile.has_data() or connection.socket.recv(1, socket.MSG_PEEK))
-        except TimeoutError:
-            return False
-        finally:
-            connection.socket.settimeout(self._server.timeout)
-
 
 class _Gateway(wsgi.Gateway_10):
     def start_response(self, *arguments: Any, **options: Any) -> Any:
@@ -87,6 +75,16 @@ class _Gateway(wsgi.Gateway_10):
         if self.req.chunked_read or not 0 <= self.req.rfile.remaining <= _MOST_UNREAD:
             self.req.close_connection = True
         return super().start_response(*arguments, **options)
+
+    def write(self, chunk: bytes) -> None:
+        """The head and the body go in one packet, so that the caller is woken once."""
+        writer = self.req.conn.wfile
+        writer.is_gathering = True
+        try:
+            super().write(chunk)
+        finally:
+            writer.is_gathering = False
+        writer.flush()
 
 
 def _allow_open_files() -> None:
@@ -103,6 +101,7 @@ def listen(port: int, make_app: Callable[[int], Any]) -> wsgi.Server:
     """Binds to loopback. `make_app` is given the port that was bound."""
     server = wsgi.Server((HOST, port), None, request_queue_size=1024, timeout=60, server_name="Scrubjay")
     _allow_open_files()
+    server.ConnectionClass = Connection
     server.gateway = _Gateway
     server.requests = _Workers(server)
     server.keep_alive_conn_limit = 200
