@@ -92,14 +92,19 @@ class Flow:
     def _add_output(self, items: Sequence[Item]) -> None:
         self.output += items
         if self.depth:
-            _retain(items, 1)
+            self._retain(items, 1)
 
     def _deliver(self, targets: list[Place], items: Sequence[Item]) -> None:
         if items:
-            _retain(items, len(targets))
+            self._retain(items, len(targets))
             self._reached.update(targets)
             for target in targets:
                 self._waiting.setdefault(target, []).extend(items)
+
+    def _retain(self, items: Sequence[Item], times: int) -> None:
+        for item in items if self.run.has_claims else ():
+            if item.hold:
+                item.hold.count += times
 
     def _run_place(self, place: Place) -> None:
         self.run.check()
@@ -148,9 +153,3 @@ class Flow:
 
 def _number(place: Place) -> int:
     return place.number
-
-
-def _retain(items: Sequence[Item], times: int) -> None:
-    for item in items:
-        if item.hold:
-            item.hold.count += times

@@ -22,6 +22,7 @@ class Names:
         self._flow = step.flow
         self._items = items
         self._extra = extra or {}
+        self._inputs: Column = []
         self.count = len(next(iter(extra.values()))) if extra else len(items)
         self.sandbox = step.flow.sandbox
         self.evaluators = step.evaluators
@@ -38,7 +39,8 @@ class Names:
             return _narrowed(self._extra[name[0]])
         match name:
             case ("input",):
-                return _narrowed([item.value for item in self._items])
+                self._inputs = self._inputs or _narrowed([item.value for item in self._items])
+                return self._inputs
             case ("items",):
                 return Same(self._step.values)
             case ("outputs", node):

@@ -162,17 +162,21 @@ class Recorder:
         live = self.live
         record = StepRecord(live.workflow, live.node, live.depth, self.seconds, failure_count=live.failure_count)
         record.is_abridged = abridged and not live.failures
+        if record.is_abridged:
+            record.input, record.ports = (
+                Port(live.input.count),
+                {name: Port(live.ports[name].count) for name in live.ports},
+            )
+            return record
         mask: Mask = masker()
-        taken = [] if record.is_abridged else bounded(live.input.sample, mask)
+        taken = bounded(live.input.sample, mask)
 
         def kept(port: Port) -> Port:
             is_passed_on = len(port.sample) == len(live.input.sample) and all(map(is_, port.sample, live.input.sample))
-            return Port(port.count, taken if is_passed_on or record.is_abridged else bounded(port.sample, mask))
+            return Port(port.count, taken if is_passed_on else bounded(port.sample, mask))
 
         record.input = Port(live.input.count, taken)
         record.ports = {name: kept(port) for name, port in live.ports.items()}
-        if record.is_abridged:
-            return record
         record.dropped = live.dropped and kept(live.dropped)
         record.memory = [_event(access, mask) for access in self.accesses]
         if live.failures or live.skips or live.would or live.notes or live.picture or live.suggestions:

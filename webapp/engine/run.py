@@ -81,6 +81,7 @@ class Run:
         self.limits = preferences.current()
         self.is_cancelled = False
         self.has_turn = False  # the write turn
+        self.has_claims = False  # until it has, no item need be looked at for a hold
         self.active_step: Step | None = None
         self.open_steps: dict[Step, int] = {}  # with their numbers
         self._trigger = plan.by_name[trigger] if trigger else plan.default_trigger() if plan.triggers else None
@@ -211,6 +212,7 @@ class Run:
         hold = Hold([], self._claim(self.memory)) if self._claim else None
         if hold and not hold.claims:
             return
+        self.has_claims = hold is not None
         values = input if isinstance(input, list) else [input]
         flow.execute(self._trigger, [Item(as_item(value), None, hold) for value in values])
         if hold:

@@ -275,11 +275,12 @@ class Step:
         self.items, self.index = [Item(first.value, first.ancestors, whole.hold)], 0
 
     def _open(self, hold: Hold) -> Hold:
+        self.run.has_claims = True
         self._opened.append(hold)
         return hold
 
     def _finish_items(self, until: int) -> None:
-        holds = [item.hold for item in self.items[self.index : until] if item.hold]
+        holds = [item.hold for item in self.items[self.index : until] if item.hold] if self.run.has_claims else []
         self.index = until
         if self._opened:
             holds += self._opened

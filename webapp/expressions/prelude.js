@@ -103,9 +103,11 @@
       for (let index = 0; index < width; index++) holders[index][fields[index]] = lists[index][row];
       try {
         const result = script();
-        // Those print as their JSON. Others are written at once, as the next row may change what both can reach.
-        if (typeof result === "boolean" || (typeof result === "number" && result < 9e15 && result > -9e15)) results[row] = result;
-        else if ((results[row] = write(result)) === undefined) missing.push(row), (results[row] = 0);
+        const printsAsJson = typeof result === "boolean" || (typeof result === "number" && result < 9e15 && result > -9e15);
+        // Written at once, as the next row may change an object that both can reach.
+        const written = printsAsJson ? result : write(result);
+        if (written === undefined) missing.push(row);
+        results[row] = written ?? 0;
       } catch (error) {
         errors.push([row, ...describe(error)]);
         results[row] = 0;
