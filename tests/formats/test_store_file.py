@@ -12,7 +12,7 @@ from tests.support.building import line, node, stored
 from webapp.database import db, preferences, vault
 from webapp.engine import instances, workflows
 from webapp.errors import Refusal
-from webapp.formats.store_file import export_entries, import_entries, preview_import
+from webapp.formats.store_file import as_csv, export_entries, import_entries, preview_import
 from webapp.memory import browse, erase, history
 from webapp.memory.address import locate
 from webapp.memory.browse import Selection
@@ -266,6 +266,42 @@ def test_an_import_past_a_limit_is_refused_whole(take, file):
     with pytest.raises(Refusal, match=r"Line 4: .* limit of 2 entries"):
         take(file("scope,key,value\nshared,a,1\nshared,b,2\nshared,c,3\n"))
     assert stored() == {}
+
+
+@pytest.mark.parametrize("take", [preview_import, import_entries])
+def test_what_is_stored_and_other_collections_count_towards_the_limit(take, file):
+    preferences.update({"scope_entries": 3})
+    put("long", "x" * 100)
+    shrinking = "scope,collection,key,value\nshared,other,a,1\nshared,,long,x\nshared,,b,2\nshared,,c,3\n"
+    with pytest.raises(Refusal, match=r"Nothing was imported.* limit of 3 entries"):
+        take(file(shrinking))
+    assert stored() == {"long": "x" * 100}
+
+
+@both_formats
+def test_a_key_with_a_nul_is_not_taken_for_the_text_before_it(format, file):
+    put("a", 1)
+    put("a\0b", 2)
+    content = exported(format)
+    put("a\0b", 3)
+    assert import_entries(file(content)).summary == "0 new, 1 replaced, 1 unchanged"
+
+
+def test_an_imported_value_is_not_overwritten_by_a_claim_from_before(file):
+    address = locate("shared", "default")
+    with by_hand("Test") as memory:
+        claim = memory.collection(address).claim("k", "claimed")
+    import_entries(file("scope,key,value\nshared,k,imported\n"))
+    with db.writing():
+        claim.collection.settle(claim)
+    assert stored() == {"k": "imported"}
+
+
+def test_runs_need_not_wait_while_a_file_is_read(file, monkeypatch):
+    had_turn, read = [], as_csv.read
+    monkeypatch.setattr(as_csv, "read", lambda text: (had_turn.append(db.has_turn) or one for one in read(text)))
+    import_entries(file("scope,key,value\nshared,a,1\nshared,b,2\n"))
+    assert had_turn == [False, False]
 
 
 @both_formats

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from webapp import clock
-from webapp.database.preferences import RAISE_IT
+from webapp.database.preferences import RAISE_IT, Preferences
 from webapp.errors import Refusal
 from webapp.memory.address import SCOPES, Address, as_key
-from webapp.memory.rows import Author, Entry, Rows
+from webapp.memory.rows import Author, Change, Entry, Rows
 from webapp.values import MIB, UNDEFINED, describe_size, from_json, is_number, quoted, to_stored
 
 if TYPE_CHECKING:
@@ -67,9 +67,23 @@ class Collection:
     def set(self, key: str, value: Any, ttl: float | None = None) -> Entry:
         return self.put(key, value, _expiry(ttl))
 
-    def put(self, key: str, value: Any, expires: float | None, modified: float | None = None) -> Entry:
-        """As `set`, with an absolute expiry. An import gives the time of the last change too."""
-        return self._store(key, self._rows.get(as_key(key)), value, expires, modified)
+    def put(self, key: str, value: Any, expires: float | None) -> Entry:
+        """As `set`, with an absolute expiry."""
+        return self._store(key, self._rows.get(as_key(key)), value, expires)
+
+    def get_all(self, keys: Sequence[str]) -> dict[str, Entry]:
+        return {entry.key: entry for entry in self._rows.get_all(keys)}
+
+    def change_all(self, changes: Sequence[Change]) -> None:
+        """All or none, for distinct keys whose entries `get_all` has just given, and values that are checked."""
+        if changes:
+            new_entries = sum(before is None for _, before, _ in changes)
+            growth = sum((after.size if after else 0) - (before.size if before else 0) for _, before, after in changes)
+            self._make_room_for(changes[-1][0], new_entries, growth)
+            for key in self.claimed_keys().intersection(key for key, _, _ in changes):
+                self._rows.void_claims(key, older_than=sys.maxsize)
+            self._rows.write(changes, self._memory.author)
+            self._written = None
 
     def edit(self, key: str, value: Any) -> Entry:
         """Changes the value and keeps a live entry's expiry."""
@@ -174,11 +188,8 @@ class Collection:
         self._memory.reserved[self.address[:3]] -= claim.is_new
         return self._rows.drop_claim(claim.key, claim.number)
 
-    def _store(
-        self, key: str, before: Entry | None, value: Any, expires: float | None, modified: float | None = None
-    ) -> Entry:
+    def _store(self, key: str, before: Entry | None, value: Any, expires: float | None) -> Entry:
         after = self._entry(key, value, expires)
-        after.modified = modified or after.modified
         self._make_room(before, after)
         self._write(key, before, after, self._memory.author)
         return after
@@ -186,22 +197,20 @@ class Collection:
     def _write(self, key: str, before: Entry | None, after: Entry | None, by: Author, claim: int = sys.maxsize) -> None:
         self._rows.void_claims(key, older_than=claim)
         if before or after:
-            self._rows.write(key, before, after, by)
+            self._rows.write([(key, before, after)], by)
             if self._written is not None:
                 self._written.append(key)
             self._memory.observe("changed", self.address, key, before, after)
 
     def _entry(self, key: str, value: Any, expires: float | None) -> Entry:
-        text, limit = to_stored(value), self._memory.limits.value_mib
-        if len(text) * 4 > limit * MIB and (size := len(text.encode())) > limit * MIB:
-            raise Refusal(f"The value for {quoted(key)} is {describe_size(size)}; the limit is {limit} MiB. {RAISE_IT}")
+        check_size(key, text := to_stored(value), self._memory.limits)
         return Entry(key, text, expires, clock.now(), self._memory.author.run)
 
     def _make_room(self, before: Entry | None, after: Entry) -> None:
         self._make_room_for(after.key, int(before is None), after.size - (before.size if before else 0))
 
     def _make_room_for(self, key: str, new_entries: int, growth: int) -> None:
-        if growth > 0 and self._limit_passed(new_entries, growth):
+        if (growth > 0 or new_entries) and self._limit_passed(new_entries, growth):
             self._rows.purge_expired()
             if limit := self._limit_passed(new_entries, growth):
                 scope = SCOPES.get(self.address.scope, self.address.scope)
@@ -216,6 +225,12 @@ class Collection:
         if new_entries and entries + self._memory.reserved[self.address[:3]] + new_entries > limits.scope_entries:
             return f"{limits.scope_entries:,} entries"
         return describe_size(limits.scope_mib * MIB) if size + growth > limits.scope_mib * MIB else ""
+
+
+def check_size(key: str, text: str, limits: Preferences) -> None:
+    limit = limits.value_mib
+    if len(text) * 4 > limit * MIB and (size := len(text.encode())) > limit * MIB:
+        raise Refusal(f"The value for {quoted(key)} is {describe_size(size)}; the limit is {limit} MiB. {RAISE_IT}")
 
 
 def with_slack(ttl: float) -> float:

@@ -6,7 +6,7 @@ from itertools import starmap
 from webapp import clock
 from webapp.database import db, processes
 from webapp.memory.address import TRIGGER_STATE, Address
-from webapp.memory.rows import Author, Entry
+from webapp.memory.rows import Author, Change, Entry
 from webapp.values import to_json
 
 _LIVE = "collection = ? AND (expires IS NULL OR expires > ?)"
@@ -48,6 +48,13 @@ class DiskRows:
         row = (collection := self._id) and db.run(f"{_SELECT} AND key = ?", (collection, clock.now(), key)).fetchone()
         return Entry(*row) if row else None
 
+    def get_all(self, keys: Sequence[str]) -> Iterable[Entry]:
+        # SQLite's JSON ends a text at a NUL.
+        plain, odd = [key for key in keys if "\0" not in key], [key for key in keys if "\0" in key]
+        sql = f"{_SELECT} AND key IN (SELECT value FROM json_each(?))"
+        rows = db.run(sql, (self._id, clock.now(), to_json(plain))).fetchall()
+        return [*starmap(Entry, rows), *filter(None, map(self.get, odd))]
+
     def scan(self, after: str) -> Iterator[Entry]:
         # In batches, so that a reader that stops early leaves no statement open.
         sql = f"{_SELECT} AND key > ? ORDER BY key LIMIT {_SCAN_BATCH}"
@@ -78,24 +85,24 @@ class DiskRows:
     def purge_expired(self) -> None:
         db.run("DELETE FROM entry WHERE expires <= ?", (clock.now(),))
 
-    def write(self, key: str, before: Entry | None, after: Entry | None, author: Author) -> None:
-        collection = self._created()
-        if after is None:
-            db.run("DELETE FROM entry WHERE collection = ? AND key = ?", (collection, key))
-        else:
-            db.run(
-                """INSERT INTO entry (collection, key, size, expires, modified, run, value)
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-                ON CONFLICT (collection, key)
-                DO UPDATE SET size = ?3, expires = ?4, modified = ?5, run = ?6, value = ?7""",
-                (collection, key, after.size, after.expires, after.modified, after.run, after.text),
-            )
-        if self._address.scope == TRIGGER_STATE and author.run is None:
-            return  # the app's own notes, such as each tick of a schedule, would crowd out the user's history
-        db.run(
-            f"{_RECORD} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (collection, key, clock.now(), author.run, author.node, *_version(before), *_version(after)),
+    def write(self, changes: Sequence[Change], author: Author) -> None:
+        collection, now, run_for_each = self._created(), clock.now(), db.connection().executemany
+        stored, recorded = [], []
+        for key, before, after in changes:
+            if after is None:
+                db.run("DELETE FROM entry WHERE collection = ? AND key = ?", (collection, key))
+            else:
+                stored.append((collection, key, after.size, after.expires, after.modified, after.run, after.text))
+            recorded.append((collection, key, now, author.run, author.node, *_version(before), *_version(after)))
+        run_for_each(
+            """INSERT INTO entry (collection, key, size, expires, modified, run, value)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+            ON CONFLICT (collection, key) DO UPDATE SET size = ?3, expires = ?4, modified = ?5, run = ?6, value = ?7""",
+            stored,
         )
+        # The app's own notes, such as each tick of a schedule, would crowd out the user's history.
+        if self._address.scope != TRIGGER_STATE or author.run is not None:
+            run_for_each(f"{_RECORD} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", recorded)
 
     def clear(self, author: Author) -> None:
         now = clock.now()

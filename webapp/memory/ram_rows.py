@@ -3,11 +3,11 @@
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 from operator import attrgetter
 
 from webapp import clock
-from webapp.memory.rows import Author, Entry, Rows
+from webapp.memory.rows import Author, Change, Entry, Rows
 
 
 @dataclass
@@ -34,6 +34,10 @@ class RamRows:
         entry = self._entries[key]
         return entry if entry and entry.is_live(clock.now()) else None
 
+    def get_all(self, keys: Sequence[str]) -> Iterable[Entry]:
+        real = self._beneath.get_all([key for key in keys if key not in self._entries]) if self._beneath else ()
+        return chain(real, filter(None, map(self.get, self._entries.keys() & keys)))
+
     def scan(self, after: str) -> Iterator[Entry]:
         own = (self.get(key) for key in sorted(key for key in self._entries if key > after))
         real = self._beneath.scan(after) if self._beneath else ()
@@ -59,8 +63,9 @@ class RamRows:
                     self._growth.entries -= 1
                     self._growth.bytes -= entry.size
 
-    def write(self, key: str, before: Entry | None, after: Entry | None, author: Author) -> None:
-        self._replace(key, self._entries.get(key, before), after)
+    def write(self, changes: Sequence[Change], author: Author) -> None:
+        for key, before, after in changes:
+            self._replace(key, self._entries.get(key, before), after)
 
     def _replace(self, key: str, before: Entry | None, after: Entry | None) -> None:
         self._entries[key] = after
@@ -88,7 +93,7 @@ class RamRows:
     def settle_sole(self, keys: Mapping[int, str], expires: float | None, author: Author) -> list[str]:
         stood = {key: text for number, key in keys.items() if (text := self._claims.get(key, {}).pop(number, None))}
         for key, text in stood.items():
-            self.write(key, None, Entry(key, text, expires, clock.now(), author.run), author)
+            self.write([(key, None, Entry(key, text, expires, clock.now(), author.run))], author)
         return list(stood)
 
     def drop_claim(self, key: str, number: int) -> bool:

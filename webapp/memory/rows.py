@@ -27,6 +27,9 @@ class Entry(msgspec.Struct, gc=False):
         return self.expires is None or self.expires > now
 
 
+Change = tuple[str, Entry | None, Entry | None]  # a key, with its entry before and after
+
+
 class Author(msgspec.Struct, gc=False, frozen=True):
     run: int | None  # None for a change made by hand
     node: str
@@ -36,6 +39,8 @@ class Rows(Protocol):
     """One collection's entries and claims. Readers give live entries only."""
 
     def get(self, key: str) -> Entry | None: ...
+
+    def get_all(self, keys: Sequence[str]) -> Iterable[Entry]: ...
 
     def scan(self, after: str) -> Iterator[Entry]:
         """In code-point order of key."""
@@ -50,7 +55,8 @@ class Rows(Protocol):
 
     def purge_expired(self) -> None: ...
 
-    def write(self, key: str, before: Entry | None, after: Entry | None, author: Author) -> None: ...
+    def write(self, changes: Sequence[Change], author: Author) -> None:
+        """Each of another key."""
 
     def clear(self, author: Author) -> None: ...
 
