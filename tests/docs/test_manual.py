@@ -16,7 +16,7 @@ from webapp.database import vault
 from webapp.engine import inbox, workflows
 from webapp.formats.workflow_file import read_workflow
 from webapp.nodes.browser.tools import find_browser
-from webapp.web import create_pages
+from webapp.web.pages import create_pages
 
 DOCS = PAGE.parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.pages import PORT, Pages
 from webapp.database import db, vault
-from webapp.web import create_pages
+from webapp.web.pages import create_pages
 
 
 def routes():

@@ -1,23 +1,27 @@
-"""The front door for browsers and programs. One blueprint for each screen."""
+"""The front door for browsers and programs."""
 
-from wsgiref.types import WSGIApplication
+import threading
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask
-from htmx_flask import Htmx
-
-from webapp.web import api, editor, frame, home, inbox, popup, runs, settings, store
 from webapp.web.door import Door
 
 
 def create_app(port: int) -> WSGIApplication:
-    return Door(create_pages(), port)
+    return Door(_LatePages(), port)
 
 
-def create_pages() -> Flask:
-    app = Flask(__name__, root_path=str(frame.ROOT))
-    app.config.update(MAX_FORM_MEMORY_SIZE=None, MAX_FORM_PARTS=None)  # what a form holds has limits of its own
-    Htmx(app)
-    frame.install(app)
-    for screen in (api, home, editor, runs, inbox, store, settings, popup):
-        app.register_blueprint(screen.blueprint)
-    return app
+class _LatePages:
+    """Loading Flask and the screens is two fifths of a start, and webhooks and schedules need neither."""
+
+    def __init__(self) -> None:
+        self._loading = threading.Lock()
+        self._app: WSGIApplication | None = None
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with self._loading:
+            if self._app is None:
+                from webapp.web.pages import create_pages
+
+                self._app = create_pages()
+        return self._app(environ, start_response)
