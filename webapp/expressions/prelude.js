@@ -15,8 +15,9 @@
     return value;
   }
 
+  // Bounds that fit in 32 bits are far quicker for QuickJS to compare with.
   function check(key, value) {
-    if (typeof value !== "number" || (value < 9e15 && value > -9e15)) return value;
+    if (typeof value !== "number" || (value < 2e9 && value > -2e9)) return value;
     if (!Number.isFinite(value)) throw new RangeError(`${key ? `“${key}”` : "the result"} is ${value}, which JSON cannot hold`);
     if (!isUnsafe(value)) return value;
     if (bigFloats.has(value)) return rawJSON(value.toExponential());
@@ -103,7 +104,7 @@
       for (let index = 0; index < width; index++) holders[index][fields[index]] = lists[index][row];
       try {
         const result = script();
-        const printsAsJson = typeof result === "boolean" || (typeof result === "number" && result < 9e15 && result > -9e15);
+        const printsAsJson = typeof result === "boolean" || (typeof result === "number" && result < 2e9 && result > -2e9);
         // Written at once, as the next row may change an object that both can reach.
         const written = printsAsJson ? result : write(result);
         if (written === undefined) missing.push(row);

@@ -23,7 +23,9 @@ _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 def answer_webhook(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    def start(status: int, body: Any, headers: Object, *, goes_on: bool = False) -> tuple[Any, bytes]:
+    """Writes its reply instead of returning it, so that the caller need not wait while the run's items are freed."""
+
+    def send(status: int, body: Any, headers: Object, *, goes_on: bool = False) -> None:
         content = b"" if status in (204, 304) else (body if isinstance(body, str) else to_json(body)).encode()
         sent = {"Content-Type": "text/plain; charset=utf-8" if isinstance(body, str) else "application/json"}
         for name, text in headers.items():
@@ -33,12 +35,11 @@ def answer_webhook(environ: WSGIEnvironment, start_response: StartResponse) -> I
         if goes_on:
             sent["Connection"] = "close"  # or the caller's next request would wait for the rest of this run
         write = start_response(f"{status} {_PHRASES.get(status, 'Unknown')}", list(sent.items()))
-        return write, b"" if environ["REQUEST_METHOD"] == "HEAD" else content
+        write(b"" if environ["REQUEST_METHOD"] == "HEAD" else content)
 
     def reply(answer: Object, goes_on: bool) -> None:
-        write, content = start(answer["status"], answer["body"], answer["headers"], goes_on=goes_on)
         try:
-            write(content)
+            send(answer["status"], answer["body"], answer["headers"], goes_on=goes_on)
         except OSError:
             raise Refusal("The caller hung up before it could be answered.") from None
 
@@ -48,15 +49,15 @@ def answer_webhook(environ: WSGIEnvironment, start_response: StartResponse) -> I
         request = _request(environ, unquote("/" + "/".join(segments[2:])), params)
         run = Run(plan, request, instance=hook.instance, trigger=hook.spec.name, source=hook.type, reply=reply)
         outcome = failures.watch(run, patience=webhooks.PATIENCE_SECONDS)
-        if run.reply is None:
-            return []
-        if outcome.status != "success":
-            return [start(500, {"error": outcome.message}, {})[1]]
-        return [start(200, mask(outcome.output[0] if len(outcome.output) == 1 else outcome.output), {})[1]]
+        if run.reply and outcome.status == "success":
+            send(200, mask(outcome.output[0] if len(outcome.output) == 1 else outcome.output), {})
+        elif run.reply:
+            send(500, {"error": outcome.message}, {})
     except Refusal as refusal:
-        return [start(status_of(refusal), {"error": str(refusal)}, {})[1]]
+        send(status_of(refusal), {"error": str(refusal)}, {})
     except STORAGE_ERRORS as error:
-        return [start(500, {"error": str(storage_refusal(error))}, {})[1]]
+        send(500, {"error": str(storage_refusal(error))}, {})
+    return []
 
 
 def _request(environ: WSGIEnvironment, path: str, params: dict[str, str]) -> Object:
