@@ -95,3 +95,15 @@ def test_a_secret_that_was_typed_in_an_encoding_is_in_no_export():
     workflow = line(node("Call", "http", url="https://example.com/?a=open%20sesame", headers={"b": "open sesame!"}))
     exported = write_workflow(workflow.plan.document)
     assert "sesame" not in exported and "{{ secrets.KEY }}!" in exported
+
+
+def test_of_two_secrets_that_begin_alike_the_longer_is_masked_whole():
+    vault.set_secret("SHORT", "abcdé")
+    vault.set_secret("LONG", "abcdéfgh")
+    assert mask("é abcdéfgh, abcdéfg \udce9") == f"é {MASK}, {MASK}fg \udce9"
+
+
+@pytest.mark.parametrize("length", range(4, len(SECRET)))
+def test_a_secret_that_was_cut_is_masked_inside_a_value_wherever_the_cut_fell(length):
+    vault.set_secret("KEY", SECRET)
+    assert mask({"error": "y" * 200 + SECRET[:length] + "…"}) == {"error": "y" * 200 + MASK + "…"}

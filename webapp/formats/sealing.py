@@ -6,7 +6,8 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 from webapp.database import vault
-from webapp.database.masking import MASK, pattern_of, spellings_of
+from webapp.database.masking import MASK
+from webapp.database.spellings import spellings_in, spellings_of
 from webapp.values import from_json, to_json
 
 _ENCODED = ":encoded"  # a name cannot tell which encoding it was, so only the signature opens these
@@ -22,7 +23,7 @@ class Seal:
     def __init__(self, *, trust_names: bool = False) -> None:
         """Only a placeholder made here is opened, so that a file cannot ask for a secret, unless `trust_names`."""
         kept = vault.read() if vault.exists() else vault.Vault()
-        self._pattern = pattern_of(kept)
+        self._secrets = spellings_in(kept)
         self._placeholders: dict[str, str] = {}
         self._by_signature: dict[str, str] = {}
         self._by_label: dict[str, str] = {}
@@ -32,7 +33,7 @@ class Seal:
                 label = f"{name}@{quote(instance, safe='')}".removesuffix("@")
                 if trust_names:
                     self._by_label[label] = secret
-                for spelling in spellings_of(vault.Vault(secrets={instance: {name: secret}})):
+                for spelling in spellings_of(secret):
                     signature = hmac.new(kept.webhook_key.encode(), f"seal {spelling}".encode(), "sha256").hexdigest()
                     self._by_signature[signature[:16]] = spelling
                     form = "" if spelling == secret else _ENCODED
@@ -40,17 +41,17 @@ class Seal:
 
     @property
     def has_secrets(self) -> bool:
-        return self._pattern is not None
+        return self._secrets is not None
 
     def close(self, text: str) -> str:
-        return self._pattern.sub(lambda match: self._placeholders[match[0]], text) if self._pattern else text
+        return self._secrets.replaced(text, self._placeholders.__getitem__) if self._secrets else text
 
     def open(self, text: str) -> str:
         return _PLACEHOLDER.sub(self._spelling, text) if MASK in text else text
 
     def close_json(self, text: str) -> str:
         """Gives valid JSON, whatever a secret looks like."""
-        return _each_scalar(text, self._close_scalar) if self._pattern and self._pattern.search(text) else text
+        return _each_scalar(text, self._close_scalar) if self._secrets and self._secrets.are_in(text) else text
 
     def open_json(self, text: str) -> str:
         return _each_scalar(text, self._open_scalar) if MASK in text else text
@@ -58,7 +59,7 @@ class Seal:
     def _close_scalar(self, scalar: str) -> str:
         if scalar.startswith('"'):
             return to_json(self.close(from_json(scalar)))
-        if self._pattern and self._pattern.fullmatch(scalar) and _WHOLE_NUMBER.fullmatch(scalar):
+        if scalar in self._placeholders and _WHOLE_NUMBER.fullmatch(scalar):
             return to_json(_AS_NUMBER + self._placeholders[scalar])
         return scalar
 

@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from webapp.database import vault
-from webapp.database.masking import SHORTEST, mask
+from webapp.database.masking import mask
+from webapp.database.spellings import SHORTEST
 from webapp.engine import workflows
 from webapp.engine.document import FORMAT, Document, NodeSpec
 from webapp.engine.editing import path_to

@@ -4,7 +4,8 @@ import logging
 import re
 from urllib.parse import quote, unquote
 
-from webapp.database.masking import MASK, SHORTEST, mask
+from webapp.database.masking import MASK, mask
+from webapp.database.spellings import SHORTEST
 from webapp.errors import Refusal, Transient
 from webapp.values import shorten
 
