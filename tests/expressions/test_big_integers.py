@@ -57,3 +57,9 @@ def test_the_edge_of_safe_integers():
 def test_any_value_passes_through_code_unchanged(value):
     output = line(node("Copy", "code", script="return { ...input }")).output({"v": value})
     assert canonical(output) == canonical([{"v": value}])
+
+
+@pytest.mark.parametrize("number", [BIG, -BIG, 1e16, -1.5e20, float(2**53 + 2)])
+@pytest.mark.parametrize("around", [lambda n: n, lambda n: [n], lambda n: [0, n, 0], lambda n: {"n": n}])
+def test_a_big_number_is_noticed_wherever_it_stands(number, around):
+    assert repr(value_of("[input.v][0]", {"v": around(number)})) == repr(around(number))

@@ -9,7 +9,16 @@
   const SECONDS = { ms: 0.001, millisecond: 0.001, s: 1, sec: 1, second: 1, m: 60, min: 60, minute: 60, h: 3600, hr: 3600, hour: 3600 };
   const CALENDAR = { d: [0, 1], day: [0, 1], w: [0, 7], week: [0, 7], mo: [1, 0], month: [1, 0], y: [12, 0], year: [12, 0] };
 
-  const offsetAt = (moment) => (offsets.findLast(([from]) => from <= moment) ?? offsets[0])[1];
+  function offsetAt(moment) {
+    let low = 0, high = offsets.length;
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (offsets[middle][0] <= moment) low = middle;
+      else high = middle;
+    }
+    return offsets[low][1];
+  }
+
   // A wall time is a Date whose UTC fields show the zone's clock.
   const toWall = (moment) => new Date(moment + offsetAt(moment));
   function fromWall(wall) {

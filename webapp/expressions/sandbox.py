@@ -18,7 +18,7 @@ DATE_HELPERS = ("today", "formatDate", "parseDate", "addTime")
 COMPARISONS = ("isEmpty", "contains", "startsWith", "isMore", "isAtLeast", "isLess", "isAtMost")
 
 _STACK_BYTES = 512 * 1024
-_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+_AS_SHAPES = bytes.maketrans(b"123456789:[]}", b"000000000,,,,")  # a digit becomes 0, and a number's neighbour a comma
 
 
 @lru_cache(2048)  # each edit in the editor makes the whole plan anew
@@ -82,8 +82,9 @@ class Sandbox:
 
     def call(self, evaluator: Any, data: Any) -> str:
         text = to_json(data)
-        zeros = text.encode().translate(_DIGITS_AS_ZEROS)
-        has_big_numbers = b"0" * 16 in zeros or b"0e00" in zeros
+        # Reading them exactly takes twice as long, so long fractions and IDs in text must not look like one.
+        shapes = text.encode().translate(_AS_SHAPES, delete=b"+-")
+        has_big_numbers = b"," + b"0" * 16 in shapes or b"0e00," in shapes
         reply: str = self._limited(lambda: evaluator(text, has_big_numbers))
         return reply
 
