@@ -107,7 +107,7 @@ def scrubjay(context: click.Context, /, **serve_options: Any) -> None:
 def serve(port: int | None, no_browser: bool) -> None:
     """Start the app, or open the one that is running."""
     from webapp.service import app
-    from webapp.web import create_app
+    from webapp.web import create_app, load_pages
 
     def announce(address: str) -> None:
         click.echo(f"Scrubjay is running at {address}")
@@ -116,6 +116,7 @@ def serve(port: int | None, no_browser: bool) -> None:
 
             # A text browser would keep this thread until it is closed.
             (opening := threading.Thread(target=webbrowser.open, args=(address,), daemon=True)).start()
+            load_pages()  # while the browser starts
             opening.join(5)
 
     app.serve(port, create_app, announce)

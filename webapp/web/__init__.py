@@ -1,27 +1,26 @@
 """The front door for browsers and programs."""
 
 import threading
-from collections.abc import Iterable
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from functools import cache
+from wsgiref.types import WSGIApplication
 
 from webapp.web.door import Door
 
+_loading = threading.Lock()
+
 
 def create_app(port: int) -> WSGIApplication:
-    return Door(_LatePages(), port)
+    return Door(lambda environ, start_response: load_pages()(environ, start_response), port)
 
 
-class _LatePages:
-    """Loading Flask and the screens is two fifths of a start, and webhooks and schedules need neither."""
+def load_pages() -> WSGIApplication:
+    """Flask and the screens are two fifths of a start, and webhooks and schedules need neither."""
+    with _loading:
+        return _pages()
 
-    def __init__(self) -> None:
-        self._loading = threading.Lock()
-        self._app: WSGIApplication | None = None
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        with self._loading:
-            if self._app is None:
-                from webapp.web.pages import create_pages
+@cache
+def _pages() -> WSGIApplication:
+    from webapp.web.pages import create_pages
 
-                self._app = create_pages()
-        return self._app(environ, start_response)
+    return create_pages()
