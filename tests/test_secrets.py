@@ -8,6 +8,7 @@ import pytest
 from tests.support.building import line, node
 from webapp.database import db, vault
 from webapp.database.masking import MASK, mask
+from webapp.database.spellings import spellings_of
 from webapp.formats.workflow_file import write_workflow
 from webapp.nodes.logic.aggregate import Aggregate
 from webapp.values import to_json
@@ -107,3 +108,9 @@ def test_of_two_secrets_that_begin_alike_the_longer_is_masked_whole():
 def test_a_secret_that_was_cut_is_masked_inside_a_value_wherever_the_cut_fell(length):
     vault.set_secret("KEY", SECRET)
     assert mask({"error": "y" * 200 + SECRET[:length] + "…"}) == {"error": "y" * 200 + MASK + "…"}
+
+
+def test_every_spelling_is_masked_inside_a_value_as_it_is_in_text():
+    vault.set_secret("KEY", secret := "pa\\ss\"wo'rd")
+    for spelling in spellings_of(secret):
+        assert mask([spelling]) == [mask(spelling)] == [MASK]

@@ -4,11 +4,12 @@ Whole runs in this process, each with its journal entry and its sync. Linear mea
 memory for ten times the items. Memory is the peak that Python allocates, beyond the input.
 """
 
+import secrets
 import tracemalloc
 
 from tests.benchmarks.figures import Figure, median_ms, ms
 from tests.support.building import line, node
-from webapp.database import preferences
+from webapp.database import preferences, vault
 from webapp.values import MIB
 
 FILTER = node("Dear", "filter", condition="input.price > 50")
@@ -57,10 +58,21 @@ def measure(folder):
     transform, batch = line(FILTER, SET, SORT), rows(10_000)
     took = median_ms(lambda: transform.output(batch))
     yield Figure("Filter → Set → Sort, 10,000 items", ms(took), "100 ms", took < 100)
+    yield with_secrets(batch)
     for what, nodes in LINES.items():
         times, peaks = zip(*(cost(nodes, *size) for size in ((10, 9), (10_000, 3), (100_000, 1))), strict=True)
         measured = f"{', '.join(map(ms, times))}; {peaks[2] / MIB:,.0f} MiB"
         yield Figure(what, measured, "linear", times[2] <= 15 * times[1] and peaks[2] <= 15 * peaks[1])
+
+
+def with_secrets(batch):
+    workflow = line(SET)
+    without = median_ms(lambda: workflow.run(batch).described())
+    for number in range(20):
+        vault.set_secret(f"KEY_{number}", secrets.token_hex(16))
+    took = median_ms(lambda: workflow.run(batch).described())
+    vault.delete_secrets_of(vault.GENERAL)
+    return Figure("Set and its masked output, 10,000 items, with 0 and 20 secrets", f"{ms(without)}, {ms(took)}")
 
 
 def cost(nodes, total, times):

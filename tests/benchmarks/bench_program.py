@@ -68,6 +68,7 @@ def timings(app, hooks, turns):
         with ThreadPoolExecutor(16) as pool:
             list(pool.map(lambda _: call("counter", times=50), range(16)))
 
+    yield "Start to a webhook's first answer", median_ms(lambda: app.restart() and call("counter"), 5)
     yield "Start to the first page", median_ms(first_page, 5)
     time.sleep(3)  # past the first housekeeping
     sizes = subprocess.check_output(["ps", "-o", "rss=", "--sid", str(app.process.pid)])

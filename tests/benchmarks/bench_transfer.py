@@ -2,6 +2,7 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from tests.benchmarks.figures import Figure, median_ms, ms
 from tests.support.building import line, node
@@ -19,13 +20,23 @@ def timed(what, work):
     return Figure(what, f"{time.perf_counter() - began:.1f} s")
 
 
+def beside_runs(what, work, counter):
+    """How long the work takes, and how long it keeps a run that writes waiting."""
+    with ThreadPoolExecutor(1) as pool:
+        working, waits = pool.submit(timed, what, work), []
+        while wait([working], timeout=0.2).not_done:
+            waits.append(median_ms(counter.output, 1, warm=False))
+    yield working.result()
+    yield Figure("… the slowest run meanwhile", ms(max(waits)))
+
+
 def measure(folder):
     counter = line(node("Count", "data-store", operation="increment", key="n"), name="Counter")
     with (file := folder / "entries.csv").open("w") as opened:
         opened.write("scope,key,value\n")
         opened.writelines(f"shared,key-{number},value number {number}\n" for number in range(ENTRIES))
     yield timed("Preview an import", lambda: preview_import(file))
-    yield timed("Import", lambda: import_entries(file))
+    yield from beside_runs("Import", lambda: import_entries(file), counter)
 
     def export(format):
         return sum(map(len, export_entries(Selection(), format)))

@@ -61,3 +61,7 @@ def test_items_that_each_fit_in_memory_need_not_fit_all_at_once():
     preferences.update({"script_mib": 8})
     items = [{"text": "x" * 20_000} for _ in range(1_000)]
     assert len(line(node("Keep", "filter", condition="input.text.includes('x')")).output(items)) == 1_000
+
+
+def test_a_variable_may_have_the_name_of_a_built_in():
+    assert value_of("Map + input.a", {"a": 1}, variables={"Map": "eu"}) == "eu1"

@@ -62,3 +62,10 @@ def test_a_name_that_a_script_left_behind_does_not_hide_an_entry():
         node("Match", "memory-match", memory="m", expression="item.x > 1"),
     )
     assert workflow.output([1, 2]) == [{}]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_an_item_inherits_the_same_alone_and_among_others(count):
+    assert line(node("Look", "code", script="return typeof input.toString")).output([{}] * count)[0] == {
+        "value": "function"
+    }

@@ -278,6 +278,18 @@ def test_what_is_stored_and_other_collections_count_towards_the_limit(take, file
     assert stored() == {"long": "x" * 100}
 
 
+def test_a_limit_that_was_lowered_refuses_nothing_that_is_already_here(file):
+    for key in "abc":
+        put(key, "x" * (2 * 1024 * 1024 if key == "a" else 1))
+    content = exported("json")
+    put("b", "changed")
+    preferences.update({"scope_entries": 2, "value_mib": 1})
+    assert import_entries(file(content)).summary == "0 new, 1 replaced, 2 unchanged"
+    put("a", "short")
+    with pytest.raises(Refusal, match=r"Nothing was imported. The value for “a” is 2 MiB"):
+        import_entries(file(content))
+
+
 @both_formats
 def test_a_key_with_a_nul_is_not_taken_for_the_text_before_it(format, file):
     put("a", 1)

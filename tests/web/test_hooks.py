@@ -83,6 +83,7 @@ def test_a_broken_body_is_refused_and_never_run_in_part(app, headers, body):
     ("rest", "status"),
     [
         ("Transfer-Encoding: chunked\r\n\r\nnonsense\r\n", b"400"),
+        ("Transfer-Encoding: chunked\r\n\r\nfffffffffffffff\r\n", b"400"),
         ("Content-Length: -1\r\n\r\n", b"400"),
         (f"Content-Length: {101 * MIB}\r\n\r\n", b"413"),
     ],
@@ -176,3 +177,17 @@ def test_however_many_calls_wait_other_requests_and_cancel_are_answered(program,
         gate.open()
         statuses = [connection.recv(100).split()[1] for connection in waiting]
     assert sorted(statuses) == [b"200"] * 199 + [b"500"]
+
+
+def test_the_first_requests_after_a_start_may_come_at_once(app):
+    url, form = hook(app), {"Content-Type": "application/x-www-form-urlencoded"}
+    callers = [
+        lambda: app.request("POST", url, body="a=1", headers=form),
+        lambda: app.request("GET", app.address),
+        lambda: app.request("GET", "/static/app.css"),
+        lambda: app.api("GET", "workflows"),
+    ]
+    for _ in range(5):
+        app.restart()
+        with ThreadPoolExecutor(len(callers)) as pool:
+            assert list(pool.map(lambda call: call().status, callers)) == [200, 303, 200, 200]

@@ -16,16 +16,13 @@ _ANY_TEXT = "surrogatepass"  # a path in an error's text may hold bytes that are
 
 class Spellings:
     def __init__(self, spellings: set[str]) -> None:
-        from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
-
         self.all = spellings
-        patterns = [spelling.encode() for spelling in spellings]
-        # The default kind would take 18 MiB for one private key.
-        finder = BytesAhoCorasick(patterns, MatchKind.LeftmostLongest, Implementation.ContiguousNFA)
-        self._find = finder.find_matches_as_indexes
+        self._find = _finder(spellings)
+        self._find_also_in_json = _finder({*spellings, *map(in_json, spellings)})
 
     def are_in(self, text: str) -> bool:
-        return bool(self._find(text.encode(errors=_ANY_TEXT)))
+        """In text, or in the texts of the value that it is the JSON of."""
+        return bool(self._find_also_in_json(text.encode(errors=_ANY_TEXT)))
 
     def replaced(self, text: str, replacement: Callable[[str], str]) -> str:
         data, position = text.encode(errors=_ANY_TEXT), 0
@@ -51,6 +48,14 @@ class Spellings:
     @cached_property
     def _fragments(self) -> set[str]:
         return {text[-SHORTEST:] for beginning in self._beginnings for text in (beginning, in_json(beginning))}
+
+
+def _finder(texts: set[str]) -> Callable[[bytes], list[tuple[int, int, int]]]:
+    from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+    # The default implementation would take 18 MiB for one private key.
+    finder = BytesAhoCorasick(map(str.encode, texts), MatchKind.LeftmostLongest, Implementation.ContiguousNFA)
+    return finder.find_matches_as_indexes
 
 
 @lru_cache(1)

@@ -89,7 +89,7 @@ class Crossing:
         if picks is not None and sent is not None and len(sent) == len(pool) and all(map(operator.is_, sent, pool)):
             return [name, picks]
         self._sent[name] = pool
-        return [name, picks, *_as_json(pool, fields)]
+        return [name, picks, *_sendable(pool, fields)]
 
     def _call(self, data: list[Any]) -> list[Any]:
         try:
@@ -111,7 +111,7 @@ def _rows_at_once(columns: list[tuple[Name, Fields, Column]]) -> int:
     for name, fields, column in columns:
         if isinstance(column, list) and name[0] not in NAMESPACES:
             sample = column[:: len(column) // _SAMPLE + 1]
-            size += len(to_json(_as_json(sample, fields))) // len(sample)
+            size += len(to_json(_sendable(sample, fields))) // len(sample)
     return min(_BYTES_AT_ONCE // size + 1, _ROWS_AT_ONCE)
 
 
@@ -129,10 +129,14 @@ def _fields(paths: Iterable[Path]) -> Fields:
     return _Read({field: _fields(rest) for field, rest in rests.items()})
 
 
-def _as_json(values: list[Any], fields: Fields) -> tuple[list[Any], list[tuple[int, str | None]]]:
+def _sendable(values: list[Any], fields: Fields) -> tuple[list[Any], list[tuple[int, str | None]]]:
     """Those fields of the values, and the places of any that are undefined or a fault, with what that says."""
     gaps = []
     if not _NOT_JSON.isdisjoint(map(type, values)):
-        gaps = [(at, str(value) if value else None) for at, value in enumerate(values) if type(value) in _NOT_JSON]
+        gaps = [
+            (at, None if value is UNDEFINED else str(value))
+            for at, value in enumerate(values)
+            if type(value) in _NOT_JSON
+        ]
         values = [None if type(value) in _NOT_JSON else value for value in values]
     return values if fields is None else msgspec.convert(values, fields.shape), gaps

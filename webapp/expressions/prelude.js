@@ -3,9 +3,10 @@
   "use strict";
   const { parse, stringify, rawJSON } = JSON;
   const global = globalThis;
-  const { Promise } = global;
+  const { Map, Promise } = global; // a variable may take their names
   delete global.Promise; // nothing can be awaited, and its constructor swallows the error that ends an endless loop
   const bigFloats = new Set(); // came in as floats, so nothing was lost by rounding them
+  const SMALL = 2e9; // QuickJS compares far quicker with a bound that fits in 32 bits
   const isUnsafe = (number) => Math.abs(number) > Number.MAX_SAFE_INTEGER && Math.abs(number) < 1e21;
 
   function revive(key, value, { source }) {
@@ -15,9 +16,8 @@
     return value;
   }
 
-  // Bounds that fit in 32 bits are far quicker for QuickJS to compare with.
   function check(key, value) {
-    if (typeof value !== "number" || (value < 2e9 && value > -2e9)) return value;
+    if (typeof value !== "number" || (value < SMALL && value > -SMALL)) return value;
     if (!Number.isFinite(value)) throw new RangeError(`${key ? `“${key}”` : "the result"} is ${value}, which JSON cannot hold`);
     if (!isUnsafe(value)) return value;
     if (bigFloats.has(value)) return rawJSON(value.toExponential());
@@ -93,6 +93,7 @@
       else if (picks === 0) global[name] = pool.values[0];
       else {
         if (field !== undefined && !refilled.has(name)) refilled.set(name, (global[name] = { __proto__: null }));
+        for (const [place] of gaps) values[place] = {}[field]; // what an object of its own would inherit
         holders.push(refilled.get(name) ?? global);
         fields.push(field ?? name);
         lists.push(values);
@@ -104,7 +105,7 @@
       for (let index = 0; index < width; index++) holders[index][fields[index]] = lists[index][row];
       try {
         const result = script();
-        const printsAsJson = typeof result === "boolean" || (typeof result === "number" && result < 2e9 && result > -2e9);
+        const printsAsJson = typeof result === "boolean" || (typeof result === "number" && result < SMALL && result > -SMALL);
         // Written at once, as the next row may change an object that both can reach.
         const written = printsAsJson ? result : write(result);
         if (written === undefined) missing.push(row);

@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from webapp import clock
-from webapp.database.preferences import RAISE_IT, Preferences
+from webapp.database.preferences import RAISE_IT
 from webapp.errors import Refusal
 from webapp.memory.address import SCOPES, Address, as_key
-from webapp.memory.rows import Author, Change, Entry, Rows
+from webapp.memory.rows import Author, Entry, Rows
 from webapp.values import MIB, UNDEFINED, describe_size, from_json, is_number, quoted, to_stored
 
 if TYPE_CHECKING:
     from webapp.memory.store import Memory
 
+
+MAX_ACCESSES = 50  # that a step shows
 
 _FEW = 50
 
@@ -74,16 +76,18 @@ class Collection:
     def get_all(self, keys: Sequence[str]) -> dict[str, Entry]:
         return {entry.key: entry for entry in self._rows.get_all(keys)}
 
-    def change_all(self, changes: Sequence[Change]) -> None:
-        """All or none, for distinct keys whose entries `get_all` has just given, and values that are checked."""
-        if changes:
-            new_entries = sum(before is None for _, before, _ in changes)
-            growth = sum((after.size if after else 0) - (before.size if before else 0) for _, before, after in changes)
-            self._make_room_for(changes[-1][0], new_entries, growth)
-            for key in self.claimed_keys().intersection(key for key, _, _ in changes):
-                self._rows.void_claims(key, older_than=sys.maxsize)
-            self._rows.write(changes, self._memory.author)
-            self._written = None
+    def put_all(self, replacements: Sequence[tuple[Entry | None, Entry]]) -> None:
+        """Each new entry with the one that `get_all` has just given for its key. All or none, and in no run's view."""
+        changes = [(after.key, before, after) for before, after in replacements]
+        for key, _, after in changes:
+            self._check_size(key, after.text)
+        new_entries = sum(before is None for before, _ in replacements)
+        growth = sum(after.size - (before.size if before else 0) for before, after in replacements)
+        self._make_room_for(None, new_entries, growth)
+        for key in self.claimed_keys().intersection(key for key, _, _ in changes):
+            self._rows.void_claims(key, older_than=sys.maxsize)
+        self._rows.write(changes, self._memory.author)
+        self._written = None
 
     def edit(self, key: str, value: Any) -> Entry:
         """Changes the value and keeps a live entry's expiry."""
@@ -180,8 +184,9 @@ class Collection:
             stood = self._rows.settle_sole(keys, expires := _expiry(ttl), author)
             if self._written is not None:
                 self._written += stood
-            for key in stood[:_FEW]:
-                self._memory.observe("changed", self.address, key, None, Entry(key, text, expires, 0, author.run))
+            for key in stood[:MAX_ACCESSES]:
+                after = Entry(key, text, expires, clock.now(), author.run)
+                self._memory.observe("changed", self.address, key, None, after)
 
     def hand_back(self, claim: Claim) -> bool:
         self._memory.enter(self.address)
@@ -203,19 +208,29 @@ class Collection:
             self._memory.observe("changed", self.address, key, before, after)
 
     def _entry(self, key: str, value: Any, expires: float | None) -> Entry:
-        check_size(key, text := to_stored(value), self._memory.limits)
+        self._check_size(key, text := to_stored(value))
         return Entry(key, text, expires, clock.now(), self._memory.author.run)
+
+    def _check_size(self, key: str, text: str) -> None:
+        limit = self._memory.limits.value_mib
+        if len(text) * 4 > limit * MIB and (size := len(text.encode())) > limit * MIB:
+            raise Refusal(f"The value for {quoted(key)} is {describe_size(size)}; the limit is {limit} MiB. {RAISE_IT}")
 
     def _make_room(self, before: Entry | None, after: Entry) -> None:
         self._make_room_for(after.key, int(before is None), after.size - (before.size if before else 0))
 
-    def _make_room_for(self, key: str, new_entries: int, growth: int) -> None:
+    def _make_room_for(self, key: str | None, new_entries: int, growth: int) -> None:
         if (growth > 0 or new_entries) and self._limit_passed(new_entries, growth):
             self._rows.purge_expired()
             if limit := self._limit_passed(new_entries, growth):
                 scope = SCOPES.get(self.address.scope, self.address.scope)
+                fault = (
+                    f"is at its limit of {limit}, so {quoted(key)} was not stored"
+                    if key
+                    else f"would pass its limit of {limit}"
+                )
                 raise Refusal(
-                    f"The scope “{scope}” is at its limit of {limit}, so {quoted(key)} was not stored. "
+                    f"The scope “{scope}” {fault}. "
                     f"Free some space under Settings → Preferences → Data store. {RAISE_IT}"
                 )
 
@@ -225,12 +240,6 @@ class Collection:
         if new_entries and entries + self._memory.reserved[self.address[:3]] + new_entries > limits.scope_entries:
             return f"{limits.scope_entries:,} entries"
         return describe_size(limits.scope_mib * MIB) if size + growth > limits.scope_mib * MIB else ""
-
-
-def check_size(key: str, text: str, limits: Preferences) -> None:
-    limit = limits.value_mib
-    if len(text) * 4 > limit * MIB and (size := len(text.encode())) > limit * MIB:
-        raise Refusal(f"The value for {quoted(key)} is {describe_size(size)}; the limit is {limit} MiB. {RAISE_IT}")
 
 
 def with_slack(ttl: float) -> float:

@@ -8,12 +8,10 @@ from typing import Literal, NamedTuple
 from webapp.database import db, preferences
 from webapp.database.preferences import Preferences
 from webapp.memory.address import Address
-from webapp.memory.collection import Collection
+from webapp.memory.collection import MAX_ACCESSES, Collection
 from webapp.memory.disk_rows import DiskRows
 from webapp.memory.ram_rows import Growth, RamRows
 from webapp.memory.rows import Author, Entry, Rows
-
-MAX_ACCESSES = 50
 
 Kind = Literal["read", "changed", "cleared"]
 

@@ -14,7 +14,10 @@ def create_app(port: int) -> WSGIApplication:
 
 
 def load_pages() -> WSGIApplication:
-    """Flask and the screens are two fifths of a start, and webhooks and schedules need neither."""
+    """Flask and the screens are a third of a start, and webhooks and schedules need neither.
+
+    Werkzeug must not be left for later too: two threads that import its parts at once may get half of one.
+    """
     with _loading:
         return _pages()
 

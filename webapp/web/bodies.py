@@ -37,6 +37,8 @@ def _read_chunks(environ: WSGIEnvironment, limit: int) -> bytes:
             content += piece
     except ValueError as error:
         raise Refusal(f"The request's body is broken: {error}.") from None
+    except (MemoryError, OverflowError):
+        raise Refusal("The request's body is broken: a chunk announces an impossible size.") from None
     return bytes(content)
 
 

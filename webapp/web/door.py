@@ -3,17 +3,16 @@
 import hmac
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from werkzeug import Response
 
 from webapp.database import vault
 from webapp.service import webhooks
 from webapp.values import to_json
 from webapp.web.hooks import answer_webhook
-
-if TYPE_CHECKING:
-    from werkzeug import Response
 
 SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -34,7 +33,7 @@ _LOCKED_PAGE = """<!doctype html><html lang="en"><meta name="viewport" content="
 <main class="empty locked"><h1>Scrubjay is locked</h1><p>{}</p></main></html>"""
 
 
-def admit(response: "Response", port: int) -> None:
+def admit(response: Response, port: int) -> None:
     """Gives the browser its cookie. Cookies go to every port of a host, so it is not the token itself."""
     response.set_cookie(f"scrubjay_{port}", _cookie_value(), _COOKIE_SECONDS, httponly=True, samesite="Lax")
 
@@ -69,7 +68,7 @@ class Door:
             return _refusal(environ, 421, "Scrubjay answers only at its own address.")(environ, start_secured)
         return (self._stop(environ) or self._app)(environ, start_secured)
 
-    def _stop(self, environ: WSGIEnvironment) -> "Response | None":
+    def _stop(self, environ: WSGIEnvironment) -> Response | None:
         if _is_from_elsewhere(environ):
             return _refusal(environ, 403, "This request came from another site, so it was refused.")
         token, path = vault.read().token, environ["PATH_INFO"]
@@ -80,7 +79,7 @@ class Door:
         query = dict(parse_qsl(environ.get("QUERY_STRING", "")))
         if _same(query.pop("token", ""), token):
             target = "/" + quote(path.encode("latin-1")).lstrip("/") + (f"?{urlencode(query)}" if query else "")
-            admit(response := _response(status=303, headers={"Location": target}), self._port)
+            admit(response := Response(status=303, headers={"Location": target}), self._port)
             return response
         cookies = re.findall(rf"\bscrubjay_{self._port}=(\w+)", environ.get("HTTP_COOKIE", ""))
         if path.startswith(_PUBLIC) or any(_same(cookie, _cookie_value()) for cookie in cookies):
@@ -96,13 +95,7 @@ def _is_from_elsewhere(environ: WSGIEnvironment) -> bool:
     return environ.get("HTTP_ORIGIN") not in (None, f"http://{environ['HTTP_HOST']}")
 
 
-def _refusal(environ: WSGIEnvironment, status: int, message: str) -> "Response":
+def _refusal(environ: WSGIEnvironment, status: int, message: str) -> Response:
     if environ["PATH_INFO"].startswith("/api/"):
-        return _response(to_json({"error": message}), status, mimetype="application/json")
-    return _response(_LOCKED_PAGE.format(message), status, mimetype="text/html")
-
-
-def _response(*arguments: Any, **options: Any) -> "Response":
-    from werkzeug import Response  # late, like the pages
-
-    return Response(*arguments, **options)
+        return Response(to_json({"error": message}), status, mimetype="application/json")
+    return Response(_LOCKED_PAGE.format(message), status, mimetype="text/html")

@@ -7,6 +7,8 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from werkzeug.formparser import parse_form_data
+
 from webapp.database.connection import STORAGE_ERRORS, storage_refusal
 from webapp.database.masking import mask
 from webapp.engine.run import Run
@@ -101,8 +103,6 @@ def _parsed(content: bytes, environ: WSGIEnvironment) -> Any:
         except Refusal as refusal:
             raise Refusal(f"The request's body: {refusal}") from None
     if kind in ("application/x-www-form-urlencoded", "multipart/form-data"):
-        from werkzeug.formparser import parse_form_data
-
         read = {"wsgi.input": io.BytesIO(content), "CONTENT_LENGTH": str(len(content)), "HTTP_TRANSFER_ENCODING": ""}
         try:
             _, form, files = parse_form_data(environ | read, silent=False)

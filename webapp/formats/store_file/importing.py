@@ -12,7 +12,7 @@ from webapp.errors import Refusal
 from webapp.formats.store_file.reading import Contents
 from webapp.memory.address import Address
 from webapp.memory.collection import Collection
-from webapp.memory.rows import Author, Change, Entry
+from webapp.memory.rows import Author, Entry
 from webapp.memory.store import Memory, by_hand
 from webapp.values import counted, quoted, shorten
 
@@ -73,7 +73,7 @@ def _take(contents: Contents, memory: Memory) -> ImportPreview:
 
 def _take_batch(batch: list[Entry], collection: Collection, outcome: ImportPreview) -> None:
     present = collection.get_all([entry.key for entry in batch])
-    changes: list[Change] = []
+    changes: list[tuple[Entry | None, Entry]] = []
     for after in batch:
         if (before := present.get(after.key)) is None:
             outcome.new += 1
@@ -85,9 +85,10 @@ def _take_batch(batch: list[Entry], collection: Collection, outcome: ImportPrevi
             if len(outcome.sample) < SAMPLE:
                 old, new = (shorten(mask(entry.text), 200) for entry in (before, after))
                 outcome.sample.append(Replacement(collection.address, mask(after.key), old, new))
-        changes.append((after.key, before, after))
+        changes.append((before, after))
     try:
-        collection.change_all(changes)
+        if changes:
+            collection.put_all(changes)
     except Refusal as refusal:
         raise Refusal(f"Nothing was imported. {mask(str(refusal))}") from None
 

@@ -18,8 +18,8 @@ from webapp.formats.store_file import as_csv, as_json
 from webapp.formats.store_file.record import Record
 from webapp.memory.address import DEFAULT_COLLECTION, DEFAULT_INSTANCE, Address, as_key, locate
 from webapp.memory.browse import STORED_SCOPES
-from webapp.memory.collection import check_size
 from webapp.memory.rows import Entry
+from webapp.memory.store import look_at
 from webapp.values import MIB, describe_size, from_json, quoted, to_stored
 
 _FILE_SIZE_IN_SCOPES = 2  # a file may be this many times the limit of one scope
@@ -35,11 +35,10 @@ class Contents:
         self._seal = Seal()
         self._by_name = {saved.name: saved.id for saved in workflows.every()}
         self._live, self._known = set(self._by_name.values()), workflows.labels()
-        address_of = cache(self._address)
+        self._address = cache(self._find_address)
         for place, record in self._records(path):
             try:
-                where = record.scope, record.workflow, record.workflow_name, record.instance, record.collection
-                self._take(record, address_of(*where))
+                self._take(record)
             except Refusal as refusal:
                 raise Refusal(f"{place}: {mask(str(refusal))}") from None
 
@@ -58,35 +57,36 @@ class Contents:
             raise Refusal(f"Line {line:,}: This is not UTF-8 text. In a spreadsheet, save it as “CSV UTF-8”.") from None
         return as_json.read(text) if re.match(r"\s*[{\[]", text) else as_csv.read(text)
 
-    def _take(self, record: Record, address: Address | None) -> None:
-        key, now = as_key(self._seal.open(str(record.key))), clock.now()
-        text = self._seal.open_json(to_stored(from_json(bytes(record.value))))
+    def _take(self, record: Record) -> None:
+        if record.scope not in STORED_SCOPES:
+            raise Refusal(f"{quoted(record.scope)} is not a scope. Use one of {', '.join(STORED_SCOPES)}.")
+        name, key = self._seal.open(record.collection or DEFAULT_COLLECTION), as_key(self._seal.open(str(record.key)))
+        text, now = self._seal.open_json(to_stored(from_json(bytes(record.value)))), clock.now()
         modified, expires = _moment(record.last_modified, "lastModified"), _moment(record.expires, "expires")
         if expires is not None and expires <= now:
             self.expired += 1
-        elif is_sealed(f"{self._seal.open(record.collection or '')} {key} {text}"):
+        elif is_sealed(f"{name} {key} {text}"):
             self.sealed += 1
-        elif address is None:
-            self.homeless[record.workflow_name or record.workflow or ""] += 1
+        elif address := self._address(record.scope, record.workflow, record.workflow_name, record.instance, name):
+            self._add(address, Entry(key, text, expires, modified or now, None))
         else:
-            check_size(key, text, self._limits)
-            self._add(self.entries[address], Entry(key, text, expires, modified or now, None))
+            self.homeless[record.workflow_name or record.workflow or ""] += 1
 
-    def _add(self, entries: dict[str, Entry], entry: Entry) -> None:
+    def _add(self, address: Address, entry: Entry) -> None:
+        entries, limit = self.entries[address], self._limits.scope_entries
         if entry.key in entries:
             raise Refusal(f"The key {quoted(entry.key)} is in the file twice for the same collection. Remove one.")
-        if len(entries) == (limit := self._limits.scope_entries):
-            raise Refusal(f"The file takes one scope past its limit of {limit:,} entries. {preferences.RAISE_IT}")
+        # Writing would refuse it too, but only after all the rest had been read.
+        if len(entries) >= limit and len(entries) >= look_at(address).count():
+            raise Refusal(
+                f"This takes one collection past a scope's limit of {limit:,} entries. {preferences.RAISE_IT}"
+            )
         entries[entry.key] = entry
 
-    def _address(
-        self, scope: str, id: str | None, name: str | None, instance: str | None, collection: str | None
+    def _find_address(
+        self, scope: str, id: str | None, name: str | None, instance: str | None, collection: str
     ) -> Address | None:
-        """None where its workflow is not here, or its collection is named by a secret that is not."""
-        if scope not in STORED_SCOPES:
-            raise Refusal(f"{quoted(scope)} is not a scope. Use one of {', '.join(STORED_SCOPES)}.")
-        if is_sealed(collection := self._seal.open(collection or DEFAULT_COLLECTION)):
-            return None
+        """None where its workflow is not here."""
         workflow = ""
         if scope == "workflow":
             if not (name := name or id):
