@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import truststore
-import urllib3.util.ssl_
+import urllib3
 
 
 def system_trust() -> ssl.SSLContext:
