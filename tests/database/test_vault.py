@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.building import node
 from webapp.database import vault
 from webapp.errors import Refusal
 
@@ -21,3 +22,10 @@ def test_a_damaged_file_is_named_and_not_replaced(data):
     with pytest.raises(Refusal, match=vault.FILE):
         vault.set_secret("KEY", "value")
     assert (data / vault.FILE).read_text() == "{"
+
+
+def test_a_running_app_sees_what_a_command_has_set(app):
+    workflow = app.add_line(node("Use", "set", fields={"length": "{{ secrets.KEY.length }}"}))
+    for value in ("first", "the second"):
+        assert app.command("secret", "set", "KEY", input=value).returncode == 0
+        assert app.run(workflow)["output"] == [{"length": len(value)}]

@@ -3,9 +3,11 @@
 import base64
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from pathlib import Path
 
 import msgspec
 
@@ -40,10 +42,15 @@ def create() -> None:
 
 
 def read() -> Vault:
-    """The same object until the file changes, in this process or another."""
-    path = folder.path(FILE)
+    """The same object until the file changes. Another process's change shows within a millisecond."""
+    return _load(*_version(folder.path(FILE), time.perf_counter_ns() // 1_000_000))
+
+
+@lru_cache(1)
+def _version(path: Path, millisecond: int) -> tuple[object, ...]:
+    """A short run asks six times, and that many looks at the disk would be a twentieth of it."""
     status = path.stat()
-    return _load(path, status.st_ino, status.st_mtime_ns, status.st_size)
+    return path, status.st_ino, status.st_mtime_ns, status.st_size
 
 
 @lru_cache(1)
@@ -66,6 +73,7 @@ def _editing() -> Iterator[Vault]:
         vault = _decode() if exists() else Vault()
         yield vault
         folder.write_private(FILE, msgspec.json.encode(vault))
+        _version.cache_clear()
         _load.cache_clear()
 
 
