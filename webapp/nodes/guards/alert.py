@@ -72,7 +72,7 @@ class Alert(Watcher):
                 self.let_through(step, port, since, change, collection.claim_deletion(streak_key))
                 return
             why, key = f"This is reading {streak.readings:,} of the {needed:,} in a row that it takes.", streak_key
-        self.explain(step, step.item, why, collection, key)
+        self.explain(step, collection, (step.item, why, key))
         self.let_through(step, "same", {"since": trouble.since if trouble else None})
 
 

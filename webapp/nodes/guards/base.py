@@ -28,10 +28,12 @@ class Guard(MemoryNode):
         item = step.derived(step.item, step.input | added)
         step.send([step.claiming(item, *claims) if claims else item], port)
 
-    def explain(self, step: Step, item: Item, why: str, collection: Collection, key: str) -> None:
-        """Tells the run view why the item was stopped, and by which entry."""
-        if step.record.wants_skips:
-            step.record.skipped(item.value, why, collection.address, key, collection.get(key))
+    def explain(self, step: Step, collection: Collection, *stopped: tuple[Item, str, str]) -> None:
+        """Tells the run view of items that were stopped, each with why, and the key of the entry that did it."""
+        if step.record.wants_skips and stopped:
+            entries = collection.get_all([key for _, _, key in stopped])
+            for item, why, key in stopped:
+                step.record.skipped(item.value, why, collection.address, key, entries.get(key))
 
 
 class Watcher(Guard):

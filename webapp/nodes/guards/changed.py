@@ -53,7 +53,7 @@ class Changed(Watcher):
         else:
             why = self._why_same(previous, current)
         if why:
-            self.explain(step, step.item, why, collection, key)
+            self.explain(step, collection, (step.item, why, key))
             step.pass_on("same")
             return
         change = {"previous": None if previous is UNDEFINED else previous, "current": current}

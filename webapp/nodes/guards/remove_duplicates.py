@@ -123,9 +123,8 @@ class RemoveDuplicates(Guard):
                 new[key], is_seen[index] = items[index], False
         collection.settle_all(collection.claim_unseen(skipped, True, lifetime))
         claims = collection.claim_unseen(list(new), True, lifetime)
-        for item, key, group in islice(compress(zip(items, keys, groups, strict=True), is_seen), SAMPLE_ITEMS):
-            why = "It was there on the first run." if group in starting else "An item with this key came before."
-            self.explain(step, item, why, collection, key)
+        sample = islice(compress(zip(items, groups, keys, strict=True), is_seen), SAMPLE_ITEMS)
+        self.explain(step, collection, *((item, _why_seen(group in starting), key) for item, group, key in sample))
         step.send(list(map(step.claiming, new.values(), claims)), "new")
         step.send(list(compress(items, is_seen)), "seen")
 
@@ -144,3 +143,7 @@ class RemoveDuplicates(Guard):
                 keys.append(key)
                 groups.append(group)
         return items, keys, groups
+
+
+def _why_seen(is_first_run: bool) -> str:
+    return "It was there on the first run." if is_first_run else "An item with this key came before."
