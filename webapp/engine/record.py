@@ -163,10 +163,8 @@ class Recorder:
         record = StepRecord(live.workflow, live.node, live.depth, self.seconds, failure_count=live.failure_count)
         record.is_abridged = abridged and not live.failures
         if record.is_abridged:
-            record.input, record.ports = (
-                Port(live.input.count),
-                {name: Port(live.ports[name].count) for name in live.ports},
-            )
+            record.input = Port(live.input.count)
+            record.ports = {name: Port(port.count) for name, port in live.ports.items()}
             return record
         mask: Mask = masker()
         taken = bounded(live.input.sample, mask)
