@@ -111,7 +111,8 @@ def screen(monkeypatch):
         server.terminate()
 
 
-def test_signing_in_by_hand_signs_later_runs_in(account, site, instance, screen):
+def test_signing_in_by_hand_signs_later_runs_in(account, site, instance, screen, monkeypatch):
+    monkeypatch.setattr(browser_module, "_TICK", 0.001)  # so that it is asked for its cookies just as it quits
     flow, profile = line(*account.who), Profile(instance)
     assert flow.output(instance=instance)[0]["text"] == "nobody"
     tools.sign_in(instance, f"{site.url}/in?as=ann")

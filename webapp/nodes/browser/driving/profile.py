@@ -68,6 +68,8 @@ class Profile:
 
     async def save_cookies(self, context: BrowserContext) -> None:
         cookies = await context.cookies()
+        if not cookies and not context.pages:
+            return  # a browser that is quitting after its last window says that it has none
         if any(_APP_COOKIE.match(cookie["name"]) for cookie in cookies):
             # Someone opened the app itself here. Pages on any port of its host would be sent its cookie.
             await context.clear_cookies(name=_APP_COOKIE)
