@@ -47,6 +47,7 @@ def test_it_is_yaml_1_2():
         (HEAD + "nodes: [{name: A, type: limit, nxt: B}]", ["“A”", "Did you mean “next”"]),
         (HEAD + "nodes: [{name: A, type: limit, once: 5}]", ["“A”", "once"]),
         (HEAD + "nodes: [{type: limit}]", ["Node 1", "name"]),
+        (HEAD + "nodes: [{name: A,\n%YAML 1.3\ntype: stop}]", ["1.1 or 1.2"]),
         (HEAD + "overlap: true", ["nodes"]),
         ("format: 2\nname: Orders\nnodes: []", ["format 2"]),
         (HEAD + "description: caf\udce9\nnodes: []", ["Line 3", "UTF-8"]),

@@ -43,6 +43,8 @@ def compose(text: str) -> Node | None:
         mark = error.problem_mark or error.context_mark
         cause = ", ".join(part for part in (error.context, error.problem) if part)
         raise Refusal(f"Line {mark.line + 1}: this is not valid YAML or JSON: {cause}.") from None
+    except KeyError:  # how ruamel.yaml meets a version that it does not know, in the middle of a file
+        raise Refusal("This is not valid YAML: a %YAML line names a version other than 1.1 or 1.2.") from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         raise Refusal(f"This is not valid YAML or JSON: {' '.join(str(error).split())}") from None
     return tree
