@@ -3,6 +3,8 @@
 import struct
 import threading
 
+import pytest
+
 from tests.support.building import line, node
 from tests.support.process import until
 from tests.support.site import Answer
@@ -51,6 +53,26 @@ def test_a_question_is_confirmed_and_a_rejected_sending_fails_the_click(on_page,
     lenient = line(node("Open", "open-page", url=site.url, any_status=True), click("Go"))
     lenient.output()
     assert rejection in lenient.step("Click").notes
+
+
+@pytest.mark.parametrize("window", ["_self", "_blank"])
+def test_later_nodes_are_on_the_page_that_a_click_led_to(on_page, site, window):
+    site.routes["/next"] = lambda call: threading.Event().wait(0.2) or "<h1>Second</h1>"
+    page = f"<h1>First</h1><a href=/next target={window}>More</a>"
+    assert on_page(page, click("More"), node("Read", "read-text", target="h1")).output()[0]["text"] == "Second"
+
+
+@pytest.mark.parametrize(
+    ("page", "cause"),
+    [
+        ("<button onclick=send(1)>Delete account</button>", "Nearest: “Delete account”"),
+        ("<button onclick=send(1)>Delete</button><button onclick=send(2)>Delete</button>", "matches 2 things"),
+        ("<button onclick=send(1) disabled>Delete</button>", "it is disabled"),
+    ],
+)
+def test_nothing_is_clicked_on_a_guess(on_page, site, page, cause):
+    assert cause in on_page(SEND + page, click("Delete", timeout=0)).failure()
+    assert site.delivered == []
 
 
 def test_a_form_is_filled_in_and_sent(on_page, site):
