@@ -1,5 +1,6 @@
 """Entries from a file. A preview is the same import, made on memory that keeps nothing."""
 
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -48,7 +49,8 @@ class ImportPreview:
 
 def preview_import(path: Path) -> ImportPreview:
     """Refuses whatever the import would, and holds up no run."""
-    return _take(Contents(path), Memory(Author(None, _REASON), preferences.current(), lambda: None, dry=True))
+    with closing(Memory(Author(None, _REASON), preferences.current(), lambda: None, dry=True)) as memory:
+        return _take(Contents(path), memory)
 
 
 def import_entries(path: Path) -> ImportPreview:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -35,10 +35,10 @@ class Contents:
         self._seal = Seal()
         self._by_name = {saved.name: saved.id for saved in workflows.every()}
         self._live, self._known = set(self._by_name.values()), workflows.labels()
-        self._address = cache(self._find_address)
+        address_of = cache(self._address)  # not kept on itself, where the cycle would hold all the entries
         for place, record in self._records(path):
             try:
-                self._take(record)
+                self._take(record, address_of)
             except Refusal as refusal:
                 raise Refusal(f"{place}: {mask(str(refusal))}") from None
 
@@ -57,7 +57,7 @@ class Contents:
             raise Refusal(f"Line {line:,}: This is not UTF-8 text. In a spreadsheet, save it as “CSV UTF-8”.") from None
         return as_json.read(text) if re.match(r"\s*[{\[]", text) else as_csv.read(text)
 
-    def _take(self, record: Record) -> None:
+    def _take(self, record: Record, address_of: Callable[..., Address | None]) -> None:
         if record.scope not in STORED_SCOPES:
             raise Refusal(f"{quoted(record.scope)} is not a scope. Use one of {', '.join(STORED_SCOPES)}.")
         name, key = self._seal.open(record.collection or DEFAULT_COLLECTION), as_key(self._seal.open(str(record.key)))
@@ -67,7 +67,7 @@ class Contents:
             self.expired += 1
         elif is_sealed(f"{name} {key} {text}"):
             self.sealed += 1
-        elif address := self._address(record.scope, record.workflow, record.workflow_name, record.instance, name):
+        elif address := address_of(record.scope, record.workflow, record.workflow_name, record.instance, name):
             self._add(address, Entry(key, text, expires, modified or now, None))
         else:
             self.homeless[record.workflow_name or record.workflow or ""] += 1
@@ -83,7 +83,7 @@ class Contents:
             )
         entries[entry.key] = entry
 
-    def _find_address(
+    def _address(
         self, scope: str, id: str | None, name: str | None, instance: str | None, collection: str
     ) -> Address | None:
         """None where its workflow is not here."""
