@@ -44,12 +44,10 @@ class Combined:
 
     def evaluate(self, scope: Scope) -> list[Any]:
         columns = [part.evaluate(scope) for part in self._parts]
-        has_faults = any(Refusal in map(type, column) for column in columns)
-        results = []
-        for row in zip(*columns, strict=True):
+        faults, results = _first_faults(columns), []
+        for row, values in enumerate(zip(*columns, strict=True)):
             try:
-                fault = has_faults and next((value for value in row if type(value) is Refusal), None)
-                results.append(fault or self._build(row))
+                results.append(faults[row] if row in faults else self._build(values))
             except Refusal as refusal:
                 results.append(refusal)
         return results
@@ -63,18 +61,24 @@ class Fielded:
         self._parts = parts
 
     def evaluate(self, scope: Scope) -> list[Any]:
+        columns = [part.evaluate(scope) for part in self._parts.values()]
         objects: list[Any] = [{} for _ in range(scope.count)]
-        faults: dict[int, Refusal] = {}
-        for name, part in self._parts.items():
-            column = part.evaluate(scope)
+        for name, column in zip(self._parts, columns, strict=True):
             for fields, value in zip(objects, column):  # noqa: B905 - they match, and checking slows short ones
                 if value is not UNDEFINED:
                     fields[name] = value
-            if Refusal in map(type, column):
-                faults = {row: value for row, value in enumerate(column) if type(value) is Refusal} | faults
-        for row, fault in faults.items():
+        for row, fault in _first_faults(columns).items():
             objects[row] = fault
         return objects
+
+
+def _first_faults(columns: list[list[Any]]) -> dict[int, Refusal]:
+    """By row, of the rows in which a part failed."""
+    faults: dict[int, Refusal] = {}
+    for column in reversed(columns):
+        if Refusal in map(type, column):
+            faults |= {row: value for row, value in enumerate(column) if type(value) is Refusal}
+    return faults
 
 
 def parse_template(typed: Any, join: Join = join_text) -> Computed:
